@@ -1,0 +1,39 @@
+import os
+
+# SciPy and matplotlib read these when they are first imported. scikit-learn skips its array API
+# check without the first one.
+os.environ["SCIPY_ARRAY_API"] = "1"
+os.environ["MPLBACKEND"] = "Agg"
+
+import pytest
+from hypothesis import HealthCheck, settings
+
+from sklearn_caretlike.datasets import load_credit, load_penguins, load_sacramento
+
+settings.register_profile(
+    "quick",
+    max_examples=30,
+    derandomize=True,
+    deadline=None,
+    database=None,
+    suppress_health_check=[HealthCheck.too_slow],
+)
+settings.load_profile("quick")
+
+
+@pytest.fixture
+def penguins():
+    """The 333 complete rows."""
+    return load_penguins(dropna=True)
+
+
+@pytest.fixture
+def sacramento():
+    """All 932 rows, which are complete."""
+    return load_sacramento()
+
+
+@pytest.fixture
+def credit():
+    """The 4,039 complete rows."""
+    return load_credit(dropna=True)
