@@ -83,7 +83,8 @@ def test_resampled_scores(case):
         **({"metric": case["metric"]} if case["metric"] else {}),
     )
     assert len(model.results_) == 1
-    assert list(model.results_.columns) == list(case["results"])
+    beside = ["Accuracy", "Kappa", "AccuracySD", "KappaSD"] if model.metric_ == "logLoss" else []
+    assert list(model.results_.columns.drop(beside)) == list(case["results"])
     assert_matches(model.results_.iloc[0], case["results"], MULTINOM if is_multinom else FITTED)
 
 

@@ -1,0 +1,1 @@
+"""Tables in; text, HTML and plots out."""

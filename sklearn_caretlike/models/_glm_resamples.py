@@ -1,0 +1,139 @@
+"""Fit a generalised linear model to many resamples of one table at once.
+
+A resample is a vector of row weights. In a basis that is orthonormal for the whole table, each
+resample's Gram matrix is close to the identity, unless the resample has lost a direction. Such a
+resample, or one whose likelihood has no maximum, is fitted alone, as the estimator would fit it.
+"""
+
+from collections.abc import Iterator, Sequence
+
+import numpy as np
+from scipy.linalg import lapack
+
+from .._data.sample import Predictions, Sample, Split
+from ._basis import orthonormal_basis
+from ._families import Family, class_probabilities
+from ._newton import maximise_likelihood
+
+LOST_DIRECTION = 1e-3
+"""A Cholesky pivot this far below the largest marks a resample as close to singular."""
+STEP_TOLERANCE = 1e-7
+MAX_STEPS = 25
+
+
+class ResampledGLM:
+    """What all resamples of one sample share."""
+
+    def __init__(self, sample: Sample, family: Family, intercept: bool) -> None:
+        self.sample, self.family, self.intercept = sample, family, intercept
+        self.y = family.response(sample.y)
+        self.weights = np.ones(len(sample)) if sample.weights is None else sample.weights
+        self.start: np.ndarray | None = None
+        if len(self.y) > 1 or sample.X.shape[1] >= len(sample):
+            return
+        self.Z = orthonormal_basis(sample.X, sample.weights, intercept).Z
+        used = slice(None) if sample.weights is None else sample.weights > 0
+        whole = maximise_likelihood(
+            self.Z[used], self.y[:, used], self.weights[used], family, intercept
+        )
+        if whole.separated:
+            return
+        # A start that saw the held-out rows leaks nothing: a resample's maximum is unique.
+        self.start = whole.coefficients[0]
+        mean = family.mean(self.start @ self.Z.T)
+        self.residuals, self.variance = self.y[0] - mean, family.variance(mean)
+        self.hessian = whole.factor.T @ whole.factor
+
+    def predict(self, splits: Sequence[Split]) -> Iterator[Predictions | None]:
+        """Fit each split's training rows, and predict its test rows."""
+        weights = np.array([self.sample.row_weights(split.train) for split in splits])
+        together = {} if self.start is None else self._fit_together(weights)
+        for number, split in enumerate(splits):
+            if number in together:
+                eta = together[number][None, split.test]
+            elif (eta := self._fit_alone(weights[number], split.test)) is None:
+                yield None
+                continue
+            if self.sample.classes is None:
+                yield Predictions(self.family.mean(eta))
+            else:
+                yield Predictions.from_proba(class_probabilities(eta[None]))
+
+    def _fit_alone(self, weights: np.ndarray, test: np.ndarray) -> np.ndarray | None:
+        rows = np.flatnonzero(weights)
+        X, classes = self.sample.X, self.sample.classes
+        if not len(rows) or (classes and len(np.unique(self.sample.y[rows])) < len(classes)):
+            return None
+        basis = orthonormal_basis(X[rows], weights[rows], self.intercept)
+        fit = maximise_likelihood(
+            basis.Z, self.y[:, rows], weights[rows], self.family, self.intercept
+        )
+        estimates = fit.coefficients @ basis.to_coefficients.T
+        return estimates[:, 1:] @ X[test].T + estimates[:, :1]
+
+    def _fit_together(self, weights: np.ndarray) -> dict[int, np.ndarray]:
+        """Return, by number, the linear predictor of each resample that has a clear maximum."""
+        factors = {number: self._factor(row) for number, row in enumerate(weights)}
+        numbers = np.array([number for number, factor in factors.items() if factor is not None])
+        if not len(numbers):
+            return {}
+        weights = weights if len(numbers) == len(weights) else weights[numbers]
+        gradients = (weights * self.residuals) @ self.Z
+        if self.family.name == "gaussian":
+            steps = [
+                lapack.dpotrs(factors[n], g)[0] for n, g in zip(numbers, gradients, strict=True)
+            ]
+            fits = self.start + np.array(steps)
+        else:
+            roots = np.array([lapack.dtrtri(factors[number])[0] for number in numbers])
+            fits, converged = self._iterate(weights, gradients, roots @ roots.transpose(0, 2, 1))
+            numbers, fits = numbers[converged], fits[converged]
+        return dict(zip(numbers.tolist(), fits @ self.Z.T, strict=True))
+
+    def _factor(self, weights: np.ndarray) -> np.ndarray | None:
+        """Factorise a resample's Hessian at the start, unless it is close to singular."""
+        rows = weights.nonzero()[0]
+        if 4 * len(rows) > 3 * len(weights) and (weights <= self.weights).all():
+            removed = self.weights - weights  # a fold is the whole less its few held-out rows
+            hessian = self.hessian - self._gram(removed, removed.nonzero()[0])
+        else:
+            hessian = self._gram(weights, rows)
+        factor, failed = lapack.dpotrf(hessian)
+        pivots = factor.diagonal()
+        return None if failed or pivots.min() <= LOST_DIRECTION * pivots.max() else factor
+
+    def _gram(self, weights: np.ndarray, rows: np.ndarray) -> np.ndarray:
+        scaled = self.Z.take(rows, axis=0)
+        scaled *= np.sqrt(weights[rows] * self.variance[rows])[:, None]
+        return scaled.T @ scaled
+
+    def _iterate(
+        self, weights: np.ndarray, gradients: np.ndarray, inverses: np.ndarray
+    ) -> tuple[np.ndarray, np.ndarray]:
+        """Run BFGS on all resamples side by side, so that each step is two matrix products."""
+        fits = np.zeros_like(gradients) + self.start
+        converged, active = np.zeros(len(fits), dtype=bool), np.arange(len(fits))
+        with np.errstate(all="ignore"):  # a resample that runs away just fails to converge
+            for _ in range(MAX_STEPS):
+                steps = np.einsum("kij,kj->ki", inverses, gradients)
+                fits[active] += steps
+                if (done := np.abs(steps).max(axis=1) < STEP_TOLERANCE).any():
+                    converged[active[done]] = True
+                    if done.all():
+                        break
+                    state = (active, weights, gradients, inverses, steps)
+                    active, weights, gradients, inverses, steps = (part[~done] for part in state)
+                residuals = self.y - self.family.mean(fits[active] @ self.Z.T)
+                residuals *= weights
+                previous, gradients = gradients, residuals @ self.Z
+                _update_inverses(inverses, steps, previous - gradients)
+        return fits, converged
+
+
+def _update_inverses(inverses: np.ndarray, steps: np.ndarray, changes: np.ndarray) -> None:
+    """Apply the BFGS update to each inverse Hessian, in place."""
+    curvature = (steps * changes).sum(axis=1, keepdims=True)
+    mapped = np.einsum("kij,kj->ki", inverses, changes)
+    stretch = 1 + (mapped * changes).sum(axis=1, keepdims=True) / curvature
+    half = (stretch / 2 * steps - mapped) / curvature
+    inverses += np.stack([half, steps], axis=2) @ np.stack([steps, half], axis=1)

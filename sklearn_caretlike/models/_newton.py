@@ -1,0 +1,82 @@
+"""Maximum likelihood by Newton's method, in an orthonormal basis."""
+
+from dataclasses import dataclass
+
+import numpy as np
+from scipy.linalg import lapack
+
+from ._families import Family
+
+TOLERANCE = 1e-10
+"""Stop when a step promises less than this share of the null deviance."""
+MAX_STEPS = 100
+MAX_HALVINGS = 30
+RUNAWAY_STEP = 0.1
+"""At convergence, a linear predictor that still moves this much is on its way to infinity."""
+MAX_PARAMETERS = 10_000
+
+
+@dataclass(frozen=True)
+class Solution:
+    """A fit in the basis."""
+
+    coefficients: np.ndarray
+    """(equations, rank)."""
+    factor: np.ndarray
+    """The upper Cholesky factor of the Hessian at the solution."""
+    deviance: float
+    null_deviance: float
+    n_steps: int
+    separated: bool
+    """Whether the likelihood has no maximum, so that the coefficients are just large."""
+
+
+def maximise_likelihood(
+    Z: np.ndarray, y: np.ndarray, weights: np.ndarray, family: Family, intercept: bool
+) -> Solution:
+    """Fit from the null model. ``y`` is ``family.response``, and every weight is positive."""
+    if len(y) * Z.shape[1] > MAX_PARAMETERS:
+        raise ValueError(
+            f"The model has {len(y) * Z.shape[1]:,} coefficients, and the limit for an "
+            f"unpenalised fit is {MAX_PARAMETERS:,}. Use method='glmnet'."
+        )
+    coefficients = np.zeros((len(y), Z.shape[1]))
+    if intercept:
+        coefficients[:, 0] = family.link(y @ weights / weights.sum()) / Z[0, 0]
+    floor = weights @ family.saturated_loss(y)
+    eta = coefficients @ Z.T
+    deviance = null_deviance = weights @ family.loss(y, eta) - floor
+    is_linear = family.name == "gaussian"
+    enough = TOLERANCE * max(null_deviance, TOLERANCE * weights.sum())
+    for n_steps in range(1, MAX_STEPS + 1):  # noqa: B007
+        mean = family.mean(eta)
+        gradient = (((y - mean) * weights) @ Z).ravel()
+        factor = _cholesky(family.information(Z, mean, weights))
+        step = lapack.dpotrs(factor, gradient)[0]
+        converged = is_linear or gradient @ step < enough
+        step = step.reshape(coefficients.shape)
+        move = step @ Z.T
+        for _ in range(MAX_HALVINGS):
+            reached = weights @ family.loss(y, eta + move) - floor
+            if converged or reached <= deviance:
+                break
+            step, move = step / 2, move / 2
+        else:
+            break  # rounding error hides any further gain
+        coefficients, eta, deviance = coefficients + step, eta + move, reached
+        if converged:
+            break
+    if not is_linear:
+        factor = _cholesky(family.information(Z, family.mean(eta), weights))
+    separated = not is_linear and np.abs(move).max() > RUNAWAY_STEP
+    return Solution(coefficients, factor, max(deviance, 0), null_deviance, n_steps, bool(separated))
+
+
+def _cholesky(hessian: np.ndarray) -> np.ndarray:
+    """Factorise, with just enough damping where separation has left a direction flat."""
+    for damping in (0, 1e-14, 1e-10, 1e-6):
+        damped = hessian + damping * hessian.trace() * np.eye(len(hessian)) if damping else hessian
+        factor, failed = lapack.dpotrf(damped)
+        if not failed:
+            return factor
+    raise ValueError("The fit broke down, because the outcome or a predictor is too extreme.")

@@ -1,0 +1,310 @@
+"""What ``TrainRegressor`` and ``TrainClassifier`` share: the course of a fit."""
+
+from collections.abc import Mapping
+from contextlib import suppress
+from copy import deepcopy
+from dataclasses import replace
+from typing import Any, ClassVar, Self
+
+import numpy as np
+import pandas as pd
+from scipy import sparse
+from sklearn import config_context
+from sklearn.base import clone
+from sklearn.pipeline import Pipeline
+from sklearn.utils import Tags, get_tags
+from sklearn.utils.validation import check_is_fitted
+
+from .._data.libraries import is_frame
+from .._data.outcomes import Task
+from .._data.sample import Sample, check_sample
+from .._data.tables import check_table
+from .._display.report import Block, PrintableEstimator
+from .._messages import check_count
+from .._seeds import as_seed
+from ..methods import GridInput, Method
+from ..methods._catalogue import get_method
+from ..metrics._pairs import check_model_serves
+from ..models import GLMSummary
+from ..resampling._plan import Plan, make_plan
+from ._candidates import Candidates, list_candidates
+from ._coefficients import coefficients_of
+from ._engine import Engine
+from ._evaluation import Evaluation, check_selection
+from ._fitting import codes_text_itself, fit_model, fit_params, last_step, may_handle_nan, seeded
+from ._judge import Judge, make_judge
+from ._learner import MethodLearner, as_matrix
+from ._printout import describe_choice, describe_setup, train_report
+from ._steps import Step, apply_steps, check_complete, count_shared, fit_steps, plan_steps
+
+
+class BaseTrain(PrintableEstimator):
+    """Tune a method by resampling, then fit the winner to all the rows."""
+
+    _task: ClassVar[Task]
+    _codes_text = True
+
+    def __init__(
+        self,
+        method: Any = "glm",
+        *,
+        formula: str | None = None,
+        preprocess: Any = None,
+        cv: Any = "boot",
+        tune_grid: Any = None,
+        tune_length: int = 3,
+        search: str = "grid",
+        method_params: Mapping[str, Any] | None = None,
+        metric: Any = None,
+        selection: Any = "best",
+        n_jobs: int | None = None,
+        random_state: Any = None,
+        verbose: int | None = None,
+    ) -> None:
+        self.method = method
+        self.formula = formula
+        self.preprocess = preprocess
+        self.cv = cv
+        self.tune_grid = tune_grid
+        self.tune_length = tune_length
+        self.search = search
+        self.method_params = method_params
+        self.metric = metric
+        self.selection = selection
+        self.n_jobs = n_jobs
+        self.random_state = random_state
+        self.verbose = verbose
+
+    def fit(self, X: Any, y: Any, sample_weight: Any = None, groups: Any = None) -> Self:
+        """Resample every candidate, pick one, and fit it to all the rows.
+
+        Parameters
+        ----------
+        X : dataframe or array-like of shape (n_samples, n_features)
+            The predictors. Text and category columns are welcome.
+        y : array-like of shape (n_samples,)
+            The outcome, matched to ``X`` by position.
+        sample_weight : array-like of shape (n_samples,), optional
+            Case weights, for the fits and for the scores.
+        groups : array-like of shape (n_samples,), optional
+            Rows of one group are never on both sides of a split.
+
+        Returns
+        -------
+        self
+            The fitted estimator.
+        """
+        vars(self).pop("best_estimator_", None)  # a failed fit must not leave a mixed state
+        table = check_table(self, X, reset=True, accept_sparse=True)
+        raw = X if is_frame(X) else table.to_numpy() if is_frame(table) else table
+        sample = check_sample(table, y, self._task, sample_weight, groups).with_X(raw)
+        # Weights and groups reach the inner estimators by plain keywords, whatever they request.
+        with config_context(enable_metadata_routing=False):
+            self._fit(sample, get_method(self.method), as_seed(self.random_state))
+        return self
+
+    def _fit(self, sample: Sample, method: Method, seed: int) -> None:
+        check_selection(self.selection)
+        example = self._example(method)
+        fit_params(example, sample)  # refuses weights that the model cannot use
+        plan = make_plan(self.cv, sample, seed)
+        code_dummies = not (method.wants_table and codes_text_itself(example))
+        steps = plan_steps(self.formula, self.preprocess, code_dummies=code_dummies, seed=seed)
+        n_shared = count_shared(steps)
+        shared_steps, shared = fit_steps(steps[:n_shared], sample)
+        learned_steps, ready = fit_steps(steps[n_shared:], shared)
+        fitted_steps = shared_steps + learned_steps
+        self._needs_complete_rows = not may_handle_nan(example)
+        if self._needs_complete_rows:
+            check_complete(ready.X, fitted_steps)
+        if sparse.issparse(ready.X) and not (
+            method.wants_table or get_tags(example).input_tags.sparse
+        ):
+            raise ValueError(f"{method.name} does not take sparse input. Pass X.toarray().")
+
+        candidates = self._candidates(method, ready, plan, seed)
+        estimators = [
+            seeded(method.build(self._task, {**candidates.fixed, **params}), seed)
+            for params in candidates.tuned
+        ]
+        judge = make_judge(
+            self.metric, sample, getattr(self, "pos_label", None), chooses=len(candidates) > 1
+        )
+        self._record(sample, judge)
+        self._setup = describe_setup(method, sample, fitted_steps, plan, judge)
+        if plan.splits:
+            check_model_serves(estimators[0], judge.chooser, judge.needs)
+            learner = self._learner(
+                method, estimators, candidates, shared, steps[n_shared:], judge, plan
+            )
+            evaluation = Evaluation(Engine(learner, self.n_jobs, self.verbose), plan, judge)
+            self._choose(evaluation, candidates, estimators)
+        else:
+            self.results_ = pd.DataFrame(candidates.columns(), index=[0])
+            self.resamples_, self.predictions_ = pd.DataFrame(), pd.DataFrame()
+            self.best_index_, self.best_score_, self._notes = 0, np.nan, []
+
+        self.best_params_ = dict(candidates.tuned[self.best_index_])
+        own_rows = ready.with_X(deepcopy(ready.X)) if method.wants_table else ready
+        self.final_model_ = fit_model(estimators[self.best_index_], own_rows)
+        self._fitted_values, self._training_table = (
+            None,
+            ready.X if code_dummies else deepcopy(ready.X),
+        )
+        self.best_estimator_ = Pipeline([*fitted_steps, ("model", self.final_model_)])
+
+    def _example(self, method: Method) -> Any:
+        """Build an estimator that shows what the method's candidates can do."""
+        if not isinstance(self.method_params, Mapping | None):
+            raise ValueError(f"method_params must be a dict; got {self.method_params!r}.")
+        return method.build(self._task, self.method_params or {})
+
+    def _candidates(self, method: Method, ready: Sample, plan: Plan, seed: int) -> Candidates:
+        length = check_count("tune_length", self.tune_length) if plan.splits else 1
+        sample = ready if method.wants_table else as_matrix(ready)
+        given = GridInput(sample, length, self.method_params or {}, np.random.default_rng(seed))
+        candidates = list_candidates(method, given, self.tune_grid, self.search)
+        if len(candidates) > 1 and not plan.splits:
+            raise ValueError(
+                f"cv='none' fits one candidate, but tune_grid holds {len(candidates)}. Give each "
+                "parameter one value, or resample in order to choose among them."
+            )
+        return candidates
+
+    def _learner(
+        self,
+        method: Method,
+        estimators: list[Any],
+        candidates: Candidates,
+        sample: Sample,
+        steps: list[Step],
+        judge: Judge,
+        plan: Plan,
+    ) -> MethodLearner:
+        if plan.method == "oob":
+            if "oob_score" not in estimators[0].get_params(deep=False):
+                raise ValueError(f"cv='oob' needs a bagged model, and {method.name} is not one.")
+            if steps or judge.model_scorer is not None:
+                raise ValueError(
+                    "cv='oob' fits only once, so it can neither refit the preprocessing without "
+                    "the held-out rows nor hand them to a scorer function. Use cv='cv'."
+                )
+            estimators = [clone(estimator).set_params(oob_score=True) for estimator in estimators]
+        groups = candidates.blocks(method.shortcut.serves if method.shortcut else ())
+        return MethodLearner(method, estimators, groups, sample, steps, judge, plan.method == "oob")
+
+    def _choose(
+        self, evaluation: Evaluation, candidates: Candidates, estimators: list[Any]
+    ) -> None:
+        self.results_ = evaluation.table(candidates.columns())
+        winner = self.best_index_ = evaluation.choose(
+            self.selection, self.results_, candidates.order()
+        )
+        self.best_score_ = float(self.results_[self.metric_].iloc[winner])
+        self.resamples_ = evaluation.resamples(winner)
+        has_proba = hasattr(estimators[winner], "predict_proba")
+        self.predictions_ = evaluation.held_out(winner, with_proba=has_proba)
+        self._notes = [
+            *describe_choice(candidates, winner, self.selection, evaluation.judge),
+            *evaluation.notes(candidates.labels()),
+        ]
+
+    def _record(self, sample: Sample, judge: Judge) -> None:
+        """Store what is known before any model is fitted."""
+        self.metric_ = judge.chooser
+
+    @property
+    def fitted_values_(self) -> np.ndarray:
+        """The final model's predictions for its own training rows."""
+        check_is_fitted(self)
+        # For a model such as kNN they cost as much as the tuning, so they wait until asked for.
+        if self._fitted_values is None:
+            self._fitted_values = self.final_model_.predict(self._training_table)
+            self._training_table = None
+        return self._fitted_values
+
+    def __getstate__(self) -> dict[str, Any]:
+        state = dict(super().__getstate__())
+        if self.__sklearn_is_fitted__():  # a pickle holds no training rows
+            state |= {"_fitted_values": self.fitted_values_, "_training_table": None}
+        return state
+
+    def _model_input(self, X: Any) -> Any:
+        check_is_fitted(self)
+        if self.formula is None or not is_frame(X):
+            check_table(self, X, reset=False, accept_sparse=True)
+        steps = self.best_estimator_.steps[:-1]
+        X = apply_steps(steps, X)
+        if self._needs_complete_rows:
+            check_complete(X, steps)
+        return X if "dummies" in dict(steps) else deepcopy(X)
+
+    def predict(self, X: Any) -> np.ndarray:
+        """Predict with the final model.
+
+        Parameters
+        ----------
+        X : dataframe or array-like of shape (n_samples, n_features)
+            Raw rows. With a formula, columns are found by name and others are ignored.
+
+        Returns
+        -------
+        ndarray of shape (n_samples,)
+            One prediction for each row.
+        """
+        X = self._model_input(X)
+        return self.final_model_.predict(X)
+
+    def coefficients(self) -> pd.DataFrame:
+        """Return the coefficients of a linear final model.
+
+        Returns
+        -------
+        pandas.DataFrame
+            By term: ``estimate`` and, where defined, ``std_error``, ``statistic``, ``p_value``
+            and ``odds_ratio``. They apply to the columns after preprocessing. For two classes
+            they model ``classes_[1]``; for more, the index is (class, term).
+        """
+        check_is_fitted(self)
+        return coefficients_of(self.best_estimator_)
+
+    def summary(self) -> GLMSummary:
+        """Summarise the final model, as R's ``summary`` does.
+
+        Returns
+        -------
+        GLMSummary
+            The coefficient table, the sums of squares or deviances, AIC and BIC.
+        """
+        check_is_fitted(self)
+        model = last_step(self.final_model_)
+        if not hasattr(model, "summary"):
+            raise ValueError(
+                f"{type(model).__name__} has no summary of tests, as 'lm' and 'glm' have. Print "
+                "this model for its resampling results, or look at its final_model_."
+            )
+        return replace(model.summary(), coefficients=self.coefficients())
+
+    def _report(self) -> list[Block]:
+        aliased = getattr(self.final_model_, "aliased_", [])
+        return train_report(self._setup, self.results_, self.best_index_, self._notes, aliased)
+
+    def _model_has(self, attribute: str) -> bool:
+        if self.__sklearn_is_fitted__():
+            return hasattr(self.final_model_, attribute)
+        with suppress(ValueError):  # fit reports a bad method
+            return hasattr(self._example(get_method(self.method)), attribute)
+        return False
+
+    def __sklearn_is_fitted__(self) -> bool:
+        return "best_estimator_" in vars(self)
+
+    def __sklearn_tags__(self) -> Tags:
+        tags = super().__sklearn_tags__()
+        with suppress(ValueError):  # fit reports a bad method
+            fitted = self.__sklearn_is_fitted__()
+            model = self.final_model_ if fitted else self._example(get_method(self.method))
+            accepts = get_tags(model).input_tags
+            tags.input_tags.sparse = accepts.sparse
+            tags.input_tags.allow_nan = accepts.allow_nan or self.preprocess is not None
+        return tags

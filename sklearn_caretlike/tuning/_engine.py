@@ -1,0 +1,125 @@
+"""The one resampling engine: splits x candidates -> held-out predictions -> scores."""
+
+import warnings
+from collections import Counter
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass
+from time import perf_counter
+from typing import Any, NamedTuple, Protocol
+
+import numpy as np
+from joblib import effective_n_jobs
+from sklearn.utils.parallel import Parallel, delayed
+
+from .._data.sample import Predictions, Split
+from .._display.progress import with_progress
+from .._messages import warn
+from ._judge import Judge
+
+SECONDS_WORTH_THREADS = 0.05
+SECONDS_WORTH_PROCESSES = 0.75
+MAX_DISTINCT_WARNINGS = 5
+
+
+class Learner(Protocol):
+    """A list of candidates, and the means to fit them."""
+
+    blocks: Sequence[Sequence[int]]
+    """The candidates, grouped into those that are fitted together."""
+    splits_per_task: int
+    """It never depends on ``n_jobs``, so that rounding errors do not either."""
+    releases_gil: bool
+
+    def predict(self, splits: Sequence[Split], block: Sequence[int]) -> Iterable[Predictions]:
+        """Yield, for each split, what these candidates predict for its test rows."""
+
+
+class Outcome(NamedTuple):
+    """How one block of candidates did on one split."""
+
+    split: int
+    block: Sequence[int]
+    scores: np.ndarray | None
+    errors: dict[int, Exception]
+    predictions: Predictions | None
+
+
+@dataclass(frozen=True)
+class Engine:
+    """Runs a learner over splits, in parallel where that pays."""
+
+    learner: Learner
+    n_jobs: int | None = None
+    verbose: int | None = None
+
+    def run(
+        self,
+        splits: Sequence[Split],
+        blocks: Sequence[Sequence[int]],
+        judge: Judge | None,
+        *,
+        keep: bool,
+    ) -> tuple[list[Outcome], Counter]:
+        """Predict, score if there is a judge, and ``keep`` the predictions or not.
+
+        Also return in how many splits each warning came.
+        """
+        size = self.learner.splits_per_task
+        starts = range(0, len(splits), size)
+        tasks = (
+            (self.learner, judge, start, batch, block, keep)
+            for start, batch in ((start, splits[start : start + size]) for start in starts)
+            for block in blocks
+        )
+        n_tasks = len(starts) * len(blocks)
+        outcomes, warned = [], {}
+        # Threads share the warning state that each task replaces, so it is restored here too.
+        with warnings.catch_warnings():
+            for done, caught in with_progress(self._map(tasks, n_tasks), n_tasks, self.verbose):
+                outcomes += done
+                warned |= dict.fromkeys(caught)
+        return outcomes, Counter(warning for _, warning in warned)
+
+    def _map(self, tasks: Iterator[tuple], n_tasks: int) -> Iterator[Any]:
+        """Work alone until the pace shows that the rest is worth starting workers for."""
+        threads = self.learner.releases_gil
+        alone = n_tasks == 1 or effective_n_jobs(self.n_jobs) == 1
+        worth = SECONDS_WORTH_THREADS if threads else SECONDS_WORTH_PROCESSES
+        start = perf_counter()
+        for n_done, task in enumerate(tasks, 1):
+            yield _run_task(*task)
+            n_left = n_tasks - n_done
+            if not alone and n_left > 1 and (perf_counter() - start) / n_done * n_left > worth:
+                prefer = "threads" if threads else None
+                parallel = Parallel(self.n_jobs, prefer=prefer, return_as="generator")
+                yield from parallel(delayed(_run_task)(*task) for task in tasks)
+
+
+def _run_task(
+    learner: Learner,
+    judge: Judge | None,
+    start: int,
+    splits: Sequence[Split],
+    block: Sequence[int],
+    keep: bool,
+) -> tuple[list[Outcome], list[tuple]]:
+    outcomes, warned = [], []
+    with warnings.catch_warnings(record=True) as caught:
+        warnings.simplefilter("always")
+        for number, predictions in enumerate(learner.predict(splits, block), start):
+            scores = (
+                None if judge is None else judge.score(splits[number - start].test, predictions)
+            )
+            errors = {block[row]: error for row, error in predictions.errors.items()}
+            outcomes.append(Outcome(number, block, scores, errors, predictions if keep else None))
+            warned += [(number, (item.category, str(item.message))) for item in caught]
+            caught.clear()
+    return outcomes, warned
+
+
+def repeat_warnings(counts: Counter, n_splits: int) -> None:
+    """Give each warning from inside the resamples once, with the number that had it."""
+    for (category, message), count in counts.most_common(MAX_DISTINCT_WARNINGS):
+        warn(f"{message.rstrip()} (in {count} of {n_splits} resamples)", category)
+    if (rest := len(counts) - MAX_DISTINCT_WARNINGS) > 0:
+        warn(f"The resamples gave {rest} more kinds of warning.")

@@ -1,0 +1,133 @@
+"""Fit any estimator to a sample, and ask it for what it can give."""
+
+from collections.abc import Iterator
+from inspect import Parameter, signature
+from typing import Any
+
+import numpy as np
+from sklearn.base import clone
+from sklearn.compose import ColumnTransformer
+from sklearn.pipeline import Pipeline
+from sklearn.utils import get_tags
+from sklearn.utils.validation import has_fit_parameter
+
+from .._data.sample import Sample
+from ..metrics._pairs import class_scores
+
+# Here predict is the likeliest class of predict_proba, so one costly call serves both.
+_PREDICTS_LIKELIEST = (
+    "sklearn_caretlike.models",
+    "sklearn.discriminant_analysis",
+    "sklearn.ensemble._forest",
+    "sklearn.ensemble._gb",
+    "sklearn.ensemble._hist",
+    "sklearn.gaussian_process",
+    "sklearn.linear_model._logistic",
+    "sklearn.naive_bayes",
+    "sklearn.neighbors._classification",
+    "sklearn.neural_network",
+    "sklearn.tree",
+)
+
+
+def last_step(estimator: Any) -> Any:
+    """Return the estimator that predicts, inside any number of Pipelines."""
+    return last_step(estimator.steps[-1][1]) if isinstance(estimator, Pipeline) else estimator
+
+
+def _with_parts(estimator: Any) -> Iterator[Any]:
+    for part in (estimator, *estimator.get_params().values()):
+        if hasattr(part, "__sklearn_tags__") and not isinstance(part, type):
+            yield part
+
+
+def codes_text_itself(estimator: Any) -> bool:
+    """Say whether an estimator has a part that is meant for text and category columns."""
+    for part in _with_parts(estimator):
+        accepts = get_tags(part).input_tags
+        is_encoder = hasattr(part, "transform") and (accepts.string or accepts.categorical)
+        if is_encoder or isinstance(part, ColumnTransformer) or getattr(part, "_codes_text", False):
+            return True
+    return False
+
+
+def may_handle_nan(estimator: Any) -> bool:
+    """Say whether an estimator takes missing values, or has a part that may fill them in."""
+    return any(get_tags(part).input_tags.allow_nan for part in _with_parts(estimator))
+
+
+def seeded(estimator: Any, seed: int) -> Any:
+    """Seed, in place, every part of an estimator that has no seed."""
+    params = estimator.get_params().items()
+    unseeded = [name for name, v in params if v is None and name.split("__")[-1] == "random_state"]
+    return estimator.set_params(**dict.fromkeys(unseeded, seed)) if unseeded else estimator
+
+
+def fit_params(estimator: Any, sample: Sample, *, is_model: bool = True) -> dict[str, Any]:
+    """Return the weights for each step that learns from y, and the groups for each that splits."""
+    if sample.weights is None and sample.groups is None:
+        return {}
+    if isinstance(estimator, Pipeline):
+        last = estimator.steps[-1][1]
+        return {
+            f"{name}__{key}": value
+            for name, step in estimator.steps
+            if hasattr(step, "fit")
+            for key, value in fit_params(step, sample, is_model=is_model and step is last).items()
+        }
+    params = {}
+    if sample.groups is not None and has_fit_parameter(estimator, "groups"):
+        params["groups"] = sample.groups
+    if sample.weights is None:
+        return params
+    takes_weights = has_fit_parameter(estimator, "sample_weight")
+    if is_model and not (takes_weights or _forwards_keywords(estimator)):
+        raise ValueError(
+            f"{type(estimator).__name__} cannot use case weights. Leave sample_weight out, or "
+            "choose another method."
+        )
+    if is_model or (takes_weights and get_tags(estimator).target_tags.required):
+        params["sample_weight"] = sample.weights.copy()
+    return params
+
+
+def _forwards_keywords(estimator: Any) -> bool:
+    parameters = signature(estimator.fit).parameters.values()
+    return any(parameter.kind is Parameter.VAR_KEYWORD for parameter in parameters)
+
+
+def fit_model(estimator: Any, sample: Sample) -> Any:
+    """Fit a clone, on the labels as the user wrote them."""
+    model = clone(estimator)
+    model.fit(sample.X, sample.decode(sample.y).copy(), **fit_params(model, sample))
+    return model
+
+
+def predict_rows(
+    model: Any, X: Any, sample: Sample, *, with_scores: bool
+) -> tuple[np.ndarray, np.ndarray | None]:
+    """Return numbers, or class positions and any class scores that the model has."""
+    if sample.classes is None:
+        return check_predictions(np.asarray(model.predict(X), dtype=np.float64).ravel()), None
+    has_proba = hasattr(model, "predict_proba")
+    scores = class_scores(model, X, sample.classes) if has_proba or with_scores else None
+    if has_proba and scores is not None:
+        check_predictions(scores)
+        if type(last_step(model)).__module__.startswith(_PREDICTS_LIKELIEST):
+            return scores.argmax(axis=1), scores
+    return sample.classes.encode(np.asarray(model.predict(X)).ravel()), scores
+
+
+def out_of_bag_rows(model: Any, sample: Sample) -> tuple[np.ndarray, np.ndarray | None]:
+    """Return what `predict_rows` does, from the trees that did not see each row."""
+    if sample.classes is None:
+        return check_predictions(model.oob_prediction_), None
+    proba = check_predictions(model.oob_decision_function_)
+    return proba.argmax(axis=1), proba
+
+
+def check_predictions(values: np.ndarray) -> np.ndarray:
+    """Count a missing or infinite prediction as a failure of the model."""
+    if n_bad := np.count_nonzero(~np.isfinite(values)):
+        raise ValueError(f"{n_bad} of the model's {values.size} predictions are NaN or infinite.")
+    return values

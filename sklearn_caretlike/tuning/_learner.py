@@ -1,0 +1,186 @@
+"""Fit the candidates of a method to splits: by its shortcut if it can, else one at a time."""
+
+from collections.abc import Iterator, Sequence
+from copy import deepcopy
+from dataclasses import replace
+from itertools import groupby
+from typing import Any
+
+import numpy as np
+from scipy import sparse
+
+from .._data.sample import Predictions, Sample, Split
+from .._data.tables import as_table, float_matrix
+from ..methods import Method
+from ._fitting import fit_model, out_of_bag_rows, predict_rows
+from ._judge import Judge, call_scorer
+from ._steps import Step, apply_steps, fit_steps
+
+CELLS_PER_TASK = 2**22
+"""A shortcut may hold a value for each row of each split in its batch."""
+
+
+def as_matrix(sample: Sample) -> Sample:
+    """Return the sample with its coded table as a float matrix."""
+    return sample.with_X(float_matrix(as_table(sample.X, accept_sparse=True)))
+
+
+class MethodLearner:
+    """The engine's view of one method's candidates.
+
+    Parameters
+    ----------
+    method : Method
+        The method.
+    estimators : list of estimators
+        One for each candidate, unfitted.
+    groups : list of list of int
+        The candidates that one call of the shortcut can serve.
+    sample : Sample
+        All the rows, after the steps that the resamples share.
+    steps : list of Step
+        The steps that are fitted in each resample.
+    judge : Judge
+        It says what must be predicted.
+    out_of_bag : bool
+        Whether to read out-of-bag predictions in place of predicting the test rows.
+    """
+
+    def __init__(
+        self,
+        method: Method,
+        estimators: Sequence[Any],
+        groups: list[list[int]],
+        sample: Sample,
+        steps: Sequence[Step],
+        judge: Judge,
+        out_of_bag: bool = False,
+    ) -> None:
+        self.method, self.estimators, self.steps = method, estimators, steps
+        self.scorer, self.with_scores = judge.model_scorer, judge.needs != "prediction"
+        self.out_of_bag, self.releases_gil = out_of_bag, method.releases_gil and not steps
+        self.shortcut = None if self.scorer is not None or out_of_bag else method.shortcut
+        self.sample = sample if steps or method.wants_table else as_matrix(sample)
+        self.group_of = {member: number for number, group in enumerate(groups) for member in group}
+        self.prepared = None if steps else self._prepare(self.sample)
+        self.splits_per_task = 1
+        self.blocks: Sequence[Sequence[int]]
+        if steps:  # so that each resample's steps are fitted once
+            self.blocks = [[member for group in groups for member in group]]
+        elif self.shortcut is not None and self.prepared is not None:
+            self.blocks = groups
+            most = max(CELLS_PER_TASK // len(sample), 1)
+            self.splits_per_task = min(self.shortcut.splits_per_call, most)
+        else:
+            self.blocks = [[candidate] for candidate in range(len(estimators))]
+
+    def predict(self, splits: Sequence[Split], block: Sequence[int]) -> Iterator[Predictions]:
+        """Yield, for each split, what these candidates predict for its test rows."""
+        if self.steps:
+            yield from (self._predict_after_steps(split, block) for split in splits)
+            return
+        quick = self._try_shortcut(self.prepared, splits, block)
+        for split, predictions in zip(splits, quick, strict=True):
+            yield predictions or self._fit_each(*map(self.sample.take, split), block)
+
+    def _prepare(self, sample: Sample) -> Any:
+        if self.shortcut is None or self.shortcut.prepare is None:
+            return None if self.shortcut is None else sample
+        try:
+            return self.shortcut.prepare(sample, self.estimators)
+        except ValueError:  # fitted alone, the candidates at fault will report it
+            return None
+
+    def _try_shortcut(
+        self, prepared: Any, splits: Sequence[Split], block: Sequence[int]
+    ) -> list[Predictions | None]:
+        if self.shortcut is None or prepared is None:
+            return [None] * len(splits)
+        try:
+            return list(
+                self.shortcut.predict(prepared, splits, [self.estimators[i] for i in block])
+            )
+        except ValueError:  # as above
+            return [None] * len(splits)
+
+    def _predict_after_steps(self, split: Split, block: Sequence[int]) -> Predictions:
+        train, test = map(self.sample.take, split)
+        try:
+            fitted, train = fit_steps(self.steps, train)
+            test = test.with_X(apply_steps(fitted, test.X))
+            if not self.method.wants_table:
+                train, test = as_matrix(train), as_matrix(test)
+        except Exception as error:
+            failed = self._blank(len(block), len(test))
+            return replace(failed, errors=dict.fromkeys(range(len(block)), error))
+        if self.shortcut is None:
+            return self._fit_each(train, test, block)
+        both, halves = _stacked(train, test)
+        prepared, parts = self._prepare(both), []
+        for _, members in groupby(block, self.group_of.get):
+            group = list(members)
+            [quick] = self._try_shortcut(prepared, [halves], group)
+            parts.append(quick or self._fit_each(train, test, group))
+        return _side_by_side(parts)
+
+    def _blank(self, n_candidates: int, n_rows: int) -> Predictions:
+        n_classes = len(self.sample.labels)
+        values = np.zeros((n_candidates, n_rows), dtype=self.sample.y.dtype)
+        proba = np.zeros((n_candidates, n_rows, n_classes)) if n_classes else None
+        scores = None if self.scorer is None else np.full(n_candidates, np.nan)
+        return Predictions(values, proba, scores=scores)
+
+    def _fit_each(self, train: Sample, test: Sample, block: Sequence[int]) -> Predictions:
+        predictions = self._blank(len(block), len(test))
+        if predictions.proba is not None:
+            seen = np.flatnonzero(np.bincount(train.y, train.weights))
+            if len(seen) == 1:  # most classifiers refuse this, but there is only one answer
+                predictions.values[:], predictions.proba[:, :, seen[0]] = seen[0], 1
+                return predictions
+        for row, candidate in enumerate(block):
+            # An estimator may work in place, so each but the last gets its own rows.
+            is_last = row == len(block) - 1
+            mine = (train, test) if is_last else [s.with_X(deepcopy(s.X)) for s in (train, test)]
+            try:
+                self._fit_one(self.estimators[candidate], *mine, predictions, row)
+            except Exception as error:
+                predictions.errors[row] = error
+        return predictions
+
+    def _fit_one(
+        self, estimator: Any, train: Sample, test: Sample, predictions: Predictions, row: int
+    ) -> None:
+        model = fit_model(estimator, train)
+        if self.out_of_bag:
+            values, proba = out_of_bag_rows(model, test)
+        else:
+            values, proba = predict_rows(model, test.X, test, with_scores=self.with_scores)
+        predictions.values[row] = values
+        if predictions.proba is not None and proba is not None:
+            predictions.proba[row] = proba
+        if predictions.scores is not None:
+            y = test.decode(test.y)
+            predictions.scores[row] = call_scorer(self.scorer, model, test.X, y, test.weights)
+
+
+def _stacked(train: Sample, test: Sample) -> tuple[Sample, Split]:
+    """Put both sides in one sample, which is the form that a shortcut takes."""
+    X = (
+        sparse.vstack([train.X, test.X], "csr")
+        if sparse.issparse(train.X)
+        else np.vstack([train.X, test.X])
+    )
+    weights = None if train.weights is None else np.append(train.weights, test.weights)
+    both = Sample(X, np.append(train.y, test.y), train.classes, weights)
+    return both, Split(np.arange(len(train)), np.arange(len(train), len(both)))
+
+
+def _side_by_side(parts: Sequence[Any]) -> Predictions:
+    """Join the predictions of several groups of candidates for the same rows."""
+    starts = np.cumsum([0, *(len(part.values) for part in parts)]).tolist()
+    errors = {
+        s + row: e for s, part in zip(starts, parts, strict=False) for row, e in part.errors.items()
+    }
+    has_proba = all(part.proba is not None for part in parts)
+    proba = np.concatenate([part.proba for part in parts]) if has_proba else None
+    return Predictions(np.concatenate([part.values for part in parts]), proba, errors)

@@ -1,0 +1,94 @@
+"""The steps between the raw table and the model: formula, dummy coding and preprocessing."""
+
+from collections.abc import Sequence
+from copy import deepcopy
+from typing import Any, NamedTuple
+
+import numpy as np
+from sklearn.base import clone
+
+from .._data.formula_syntax import learns
+from .._data.sample import Sample
+from .._data.tables import (
+    as_table,
+    column_names,
+    columns_where,
+    float_matrix,
+    missing_values_error,
+    numeric_mask,
+)
+from .._data.transformer import TableTransformer
+from ..preprocessing import DummyCoder, FormulaTerms
+from ._fitting import fit_params, seeded
+
+
+class Step(NamedTuple):
+    """An unfitted step, and whether it must be fitted anew in each resample."""
+
+    name: str
+    transformer: Any
+    learns: bool
+
+
+def plan_steps(
+    formula: str | None, preprocess: Any, *, code_dummies: bool, seed: int
+) -> list[Step]:
+    """List the steps in the order in which they run."""
+    steps = []
+    if formula is not None:
+        steps.append(
+            Step("formula", FormulaTerms(formula), isinstance(formula, str) and learns(formula))
+        )
+    if preprocess is not None:
+        if isinstance(preprocess, type) or not hasattr(preprocess, "transform"):
+            raise ValueError(f"preprocess must be a transformer instance; got {preprocess!r}.")
+        steps.append(Step("preprocess", seeded(clone(preprocess), seed), True))
+    if code_dummies:
+        # The list of levels says nothing of the outcome, and caret too makes it just once.
+        steps.append(Step("dummies", DummyCoder(), False))
+    return steps
+
+
+def count_shared(steps: Sequence[Step]) -> int:
+    """Return how many leading steps can be fitted once for all resamples."""
+    return next((position for position, step in enumerate(steps) if step.learns), len(steps))
+
+
+def fit_steps(steps: Sequence[Step], sample: Sample) -> tuple[list[tuple[str, Any]], Sample]:
+    """Fit clones of the steps in turn, and return them with the transformed sample."""
+    fitted, X = [], sample.X
+    for name, transformer, _ in steps:
+        step = clone(transformer)
+        params = fit_params(step, sample, is_model=False)
+        X = step.fit_transform(_safe_input(step, X), sample.decode(sample.y), **params)
+        if np.shape(X)[0] != len(sample):
+            raise ValueError(
+                f"{type(step).__name__} changed the number of rows, which no step may."
+            )
+        fitted.append((name, step))
+    return fitted, sample.with_X(X)
+
+
+def apply_steps(fitted: Sequence[tuple[str, Any]], X: Any) -> Any:
+    """Pass rows through fitted steps."""
+    for _, step in fitted:
+        X = step.transform(_safe_input(step, X))
+    return X
+
+
+def _safe_input(step: Any, X: Any) -> Any:
+    """Copy the table for a step of the user's, which may work in place."""
+    return X if isinstance(step, TableTransformer) else deepcopy(X)
+
+
+def check_complete(X: Any, fitted: Sequence[tuple[str, Any]]) -> None:
+    """Refuse missing values that the steps left, by the names of the user's own columns."""
+    table = as_table(X, accept_sparse=True)
+    if not numeric_mask(table).all():
+        return
+    if len(incomplete := columns_where(np.isnan, float_matrix(table))):
+        names = [column_names(table)[position] for position in incomplete]
+        if coder := dict(fitted).get("dummies"):
+            sources = dict(zip(map(str, coder._labels_out), coder.sources_, strict=True))
+            names = [coder._labels_in[sources[name]] if name in sources else name for name in names]
+        raise missing_values_error(list(dict.fromkeys(names)))
