@@ -1,6 +1,7 @@
 """What a single column holds: numbers, levels or dates."""
 
 import re
+import unicodedata
 from collections.abc import Hashable, Sequence
 from typing import Any, Literal
 
@@ -93,15 +94,17 @@ def check_not_numbers(label: Hashable, levels: Sequence[Any]) -> None:
 
 
 def check_spelling(label: Hashable, levels: Sequence[Any]) -> None:
-    """Refuse levels that differ only by padding, and warn of those that differ only by case."""
+    """Refuse levels that differ only by padding, and warn of those that nearly agree."""
     seen: dict[str, str] = {}
     for level in (level for level in levels if isinstance(level, str)):
-        twin = seen.setdefault(level.strip().casefold(), level)
+        twin = seen.setdefault(
+            unicodedata.normalize("NFKC", level).strip().rstrip(".").casefold(), level
+        )
         if twin == level:
             continue
         found = f"Column {label!r} has the levels {twin!r} and {level!r}, which differ only in"
         keep = "or keep them apart with astype('category')."
         if twin.strip() == level.strip():
             raise ValueError(f"{found} spaces. Merge them with str.strip(), {keep}")
-        warn(f"{found} case. Merge them with str.lower(), {keep}")
+        warn(f"{found} case, Unicode form or a full stop. Merge them with replace(), {keep}")
         return

@@ -51,6 +51,11 @@ def learn_coding(column: pd.Series) -> Coding:
             f"Column {column.name!r} has {len(levels)} levels in {counts.sum()} rows, {problem}. "
             "Leave it out, or encode it yourself, for instance with a TargetEncoder as preprocess."
         )
+    if len(levels) < 2 and counts.sum() < len(column):
+        warn(
+            f"Column {column.name!r} holds only {quoted([*levels, None])}, so it gives no "
+            "predictor. If a missing value has a meaning, name it with fillna."
+        )
     return {"levels": levels, "shares": counts / max(counts.sum(), 1)}
 
 
@@ -58,14 +63,16 @@ def indicators(column: pd.Series, coding: Coding) -> np.ndarray:
     """Return one 0/1 column per level: NaN where missing, the training shares where unseen."""
     levels = coding["levels"]
     codes, found = pd.factorize(column)
-    position = {level: i for i, level in enumerate(levels)}
+    # By spelling too: polars holds the levels of factor(x) as text, and pandas as numbers.
+    position = {level_name(level): i for i, level in enumerate(levels)}
+    position |= {level: i for i, level in enumerate(levels)}
     # One row for each distinct value, and a last one for the code -1.
     patterns = np.zeros((len(found) + 1, len(levels)))
     patterns[-1] = np.nan
     unseen = []
     for row, level in enumerate(found.tolist()):
-        if level in position:
-            patterns[row, position[level]] = 1
+        if (at := position.get(level, position.get(level_name(level)))) is not None:
+            patterns[row, at] = 1
         else:
             patterns[row] = coding["shares"]
             unseen.append(level)
@@ -152,7 +159,7 @@ class DummyCoder(TableTransformer):
     def _transform(self, table: Table) -> Table:
         numeric = np.ones(table.shape[1], dtype=bool)
         numeric[list(self._codings)] = False
-        for position in np.flatnonzero(numeric & ~numeric_mask(table)):
+        for position in np.flatnonzero(numeric & ~numeric_mask(table)).tolist():
             trained_numbers(column_at(table, position))
         numbers = float_matrix(table, numeric)
         check_finite(numbers, table, allow_nan=True, columns=numeric)
@@ -168,7 +175,7 @@ class DummyCoder(TableTransformer):
     def _names_out(self, names_in: list[Any]) -> list[Any]:
         if not self._codings:
             return names_in
-        names = []
+        names: list[Any] = []
         for position, name in enumerate(names_in):
             coding = self._codings.get(position)
             names += dummy_names(name, coding["levels"][1:]) if coding else [name]

@@ -19,7 +19,15 @@ from .dummies import (
     learn_coding,
     trained_numbers,
 )
-from .formula_syntax import columns_in, functions, parse_terms, plain_column, readable
+from .formula_syntax import (
+    columns_in,
+    functions,
+    parse_terms,
+    plain_column,
+    readable,
+    to_numpy_code,
+    with_names,
+)
 from .libraries import is_frame
 from .tables import Table, as_table, column_at, column_names, take_columns
 from .transformer import TableTransformer
@@ -44,17 +52,22 @@ def evaluate(
     scope = {f"_c{position}_": _operand(column)[complete] for position, column in inputs.items()}
     try:
         with np.errstate(all="ignore"):
-            value = stateful_eval(expression, {**functions(), **scope}, None, state, None)
+            value = stateful_eval(
+                to_numpy_code(expression), {**functions(), **scope}, None, state, None
+            )
         value = getattr(value, "__wrapped__", value)
         result = pd.DataFrame(value, index=np.flatnonzero(complete))
     except Exception as error:
         kinds = ", ".join(f"{labels[i]!r} is {column.dtype}" for i, column in inputs.items())
-        reason = readable(str(error), labels)
+        reason = with_names(str(error), labels)
+        if any(column_kind(column) == "level" for column in inputs.values()):
+            reason += ". If text stands for numbers, convert it with pandas.to_numeric."
         raise ValueError(f"Cannot compute {name} in the formula ({kinds}): {reason}") from error
     if undefined := (~np.isfinite(result.select_dtypes("number"))).any(axis=1).sum():
         raise ValueError(
             f"{name} in the formula is infinite or undefined in {counted(undefined, 'row')}. "
-            "Check the values that go into it; log needs them above 0, and log1p allows 0."
+            "Check the values that go into it: log needs them above 0 (log1p allows 0), and "
+            "scale and poly need enough distinct ones."
         )
     width = result.shape[1]
     result.columns = [name] if width == 1 else dummy_names(name, range(1, width + 1))
@@ -204,7 +217,8 @@ class FormulaTerms(TableTransformer):
         return indicators(value.iloc[:, 0], coding)[:, first:], names
 
     def _names_out(self, names_in: list[Any]) -> list[Any]:
-        names, fixed = [], []
+        names: list[Any] = []
+        fixed: list[bool] = []
         for term, position in enumerate(self._plain):
             new = self._derived_names[term] if position is None else [names_in[position]]
             names += new

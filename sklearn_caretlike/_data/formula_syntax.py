@@ -4,9 +4,10 @@ Before formulaic sees a formula, every column name in it is swapped for an alias
 So a name may hold any character, and no name is ever run as code.
 """
 
+import ast
 import re
 from collections.abc import Hashable, Sequence
-from functools import cache
+from functools import cache, partial, reduce
 from math import comb
 from typing import Any
 
@@ -18,13 +19,16 @@ from .._messages import quoted, suggestion
 MAX_TERMS = 50_000
 
 _TOKEN = re.compile(
-    r"""(?P<literal>"[^"]*"|'[^']*'|%in%|\.?\d[\d.]*(?:[eE][-+]?\d+)?)
+    r"""(?P<literal>"[^"]*"|'[^']*'|\.?\d[\d.]*(?:[eE][-+]?\d+)?)
     |`(?P<quoted>[^`]*)`
     |(?P<name>(?:[^\W\d]|\.(?=[\w.]))[\w.]*)(?P<use>\s*\(|\s*=(?!=))?
-    |(?P<symbol>[.^])""",
+    |(?P<symbol>[.^&|]|!(?!=)|%in%)""",
     re.VERBOSE,
 )
 _ALIAS = re.compile(r"_c(\d+)_")
+# Python's words for these bind as loosely as R's signs do; its own & and | bind tighter than >.
+_TO_PYTHON = {"^": " ** ", "&": " and ", "|": " or ", "!": " not "}
+_TO_R = {" ** ": "^", " and ": " & ", " or ": " | ", "not ": "!", "as_": "as."}
 _CONSTANTS = {"TRUE": True, "FALSE": False, "True": True, "False": False, "pi": np.pi}
 _LEARNING = ("bs", "center", "poly", "scale")
 _FUNCTIONS = {
@@ -41,9 +45,9 @@ _FUNCTIONS = {
     "log10": np.log10,
     "log1p": np.log1p,
     "log2": np.log2,
-    "pmax": np.maximum,
-    "pmin": np.minimum,
-    "round": np.round,
+    "pmax": lambda *values: reduce(np.maximum, values),
+    "pmin": lambda *values: reduce(np.minimum, values),
+    "round": lambda x, digits=0: np.round(x, digits),
     "sin": np.sin,
     "sqrt": np.sqrt,
 }
@@ -66,8 +70,12 @@ def to_aliases(text: str, labels: Sequence[Hashable]) -> str:
 
     def rewrite(token: re.Match[str]) -> str:
         name, use = token["name"] or token["quoted"], (token["use"] or "").strip()
+        if token[0] == "%in%":  # formulaic would add a term that R does not
+            raise ValueError(
+                f"Cannot read %in% in {text!r}. Write a:b for nesting, or I(x == 'a' | x == 'b')."
+            )
         if name is None or use == "=":
-            return "**" if token[0] == "^" else token[0]
+            return _TO_PYTHON.get(token[0], token[0])
         if use == "(":
             return _function_name(name) + "("
         if name in positions:
@@ -76,10 +84,21 @@ def to_aliases(text: str, labels: Sequence[Hashable]) -> str:
             return name
         raise ValueError(
             f"The formula names {name!r}, which is not among the columns {quoted(labels)}."
-            + (suggestion(name, positions) or " Put a name with spaces or signs in `backticks`.")
+            + _naming_hint(name, list(positions))
         )
 
     return _TOKEN.sub(rewrite, text)
+
+
+def _naming_hint(name: str, names: list[str]) -> str:
+    if len(names) == 1:
+        return " The table has just one column: was its file read with the right separator?"
+    hint = suggestion(name, names)
+    if any(name != name.strip() for name in names):
+        return f"{hint} Some names are padded with spaces, which str.strip removes."
+    if not all(name.replace(".", "_").isidentifier() for name in names):
+        return f"{hint} Put a name with spaces or signs in `backticks`."
+    return hint
 
 
 def _function_name(name: str) -> str:
@@ -96,6 +115,11 @@ def dot_without(text: str, labels: Sequence[Hashable]) -> str:
     """Rewrite a right-hand side so that its ``.`` leaves these columns out."""
     dot = "(. - " + " - ".join(f"`{label}`" for label in labels) + ")"
     return _TOKEN.sub(lambda token: dot if labels and token[0] == "." else token[0], text)
+
+
+def has_dot(text: str) -> bool:
+    """Say whether a right-hand side has the ``.`` that stands for all columns."""
+    return any(token[0] == "." for token in _TOKEN.finditer(text))
 
 
 def parse_terms(formula: str, labels: Sequence[Hashable]) -> list[tuple[str, ...]]:
@@ -118,7 +142,10 @@ def parse_terms(formula: str, labels: Sequence[Hashable]) -> list[tuple[str, ...
     try:
         parsed = parser.get_terms(aliased, context={"__formulaic_variables_available__": aliases})
     except (FormulaicError, SyntaxError) as error:
-        reason = readable(str(error).splitlines()[0], labels)
+        reason = str(error).splitlines()[0]
+        if re.search("`(and|or|not)`", reason):
+            reason = "&, | and ! work only inside a function, as in I(a > 1 & b > 1)."
+        reason = with_names(reason, labels)
         raise ValueError(f"Cannot read the formula {formula!r}: {reason}") from None
     terms = [tuple(factor.expr for factor in term.factors) for term in parsed.root]
     if ("1",) not in terms:
@@ -162,15 +189,55 @@ def learns(formula: str) -> bool:
 
 def readable(expression: str, labels: Sequence[Hashable]) -> str:
     """Write an aliased expression as a user would."""
-    text = expression.replace(" ** ", "^").replace("as_factor(", "as.factor(")
-    text = text.replace("as_numeric(", "as.numeric(")
+    words = r"'[^']*'| \*\* | and | or |\bnot |\bas_"  # quoted text is skipped
+    return with_names(re.sub(words, lambda word: _TO_R.get(word[0], word[0]), expression), labels)
+
+
+def with_names(text: str, labels: Sequence[Hashable]) -> str:
+    """Put the names of columns back in place of their aliases."""
     return _ALIAS.sub(lambda alias: str(labels[int(alias[1])]), text)
+
+
+class _Vectorise(ast.NodeTransformer):
+    """Give operators R's meaning: logic goes row by row, and arithmetic counts TRUE as 1."""
+
+    def visit_BoolOp(self, node: ast.BoolOp) -> ast.expr:
+        name = "_and" if isinstance(node.op, ast.And) else "_or"
+        return reduce(partial(_call, name), map(self.visit, node.values))
+
+    def visit_UnaryOp(self, node: ast.UnaryOp) -> ast.expr:
+        if isinstance(node.op, ast.Not):
+            return _call("_not", self.visit(node.operand))
+        return self.generic_visit(node)  # type: ignore[return-value]
+
+    def visit_BinOp(self, node: ast.BinOp) -> ast.expr:
+        return ast.BinOp(self._number(node.left), node.op, self._number(node.right))
+
+    def _number(self, node: ast.expr) -> ast.expr:
+        node = self.visit(node)
+        return _call("as_numeric", node) if columns_in(ast.unparse(node)) else node
+
+
+def _call(name: str, *arguments: ast.expr) -> ast.expr:
+    return ast.Call(ast.Name(name), list(arguments), [])
+
+
+def to_numpy_code(expression: str) -> str:
+    """Rewrite an aliased expression so that NumPy computes what R would."""
+    return ast.unparse(_Vectorise().visit(ast.parse(expression.strip(), mode="eval")))
 
 
 @cache
 def functions() -> dict[str, Any]:
     """Return everything, other than columns, that an expression may name."""
-    from formulaic.transforms import TRANSFORMS
+    from formulaic.transforms import TRANSFORMS, stateful_transform
+
+    @stateful_transform
+    def bs(x: Any, *args: Any, _state: dict, **options: Any) -> Any:
+        # Held-out rows often lie beyond the training range. R extends the spline to them.
+        return TRANSFORMS["bs"](x, *args, _state=_state, **{"extrapolation": "extend", **options})
 
     named = {name.replace(".", "_"): function for name, function in _FUNCTIONS.items()}
-    return {**named, **{name: TRANSFORMS[name] for name in _LEARNING}, **_CONSTANTS}
+    learning = {name: TRANSFORMS[name] for name in _LEARNING} | {"bs": bs}
+    logic = {"_and": np.logical_and, "_or": np.logical_or, "_not": np.logical_not}
+    return {**named, **learning, **logic, **_CONSTANTS}

@@ -24,13 +24,23 @@ def as_table(X: Any, *, accept_sparse: bool = False) -> Table:
     X = to_pandas(X)
     if 0 in X.shape:
         raise ValueError(f"The table is empty: it has {len(X)} rows and {X.shape[1]} columns.")
-    if not X.columns.is_unique:
-        repeated = X.columns[X.columns.duplicated()].unique()
+    names = X.columns if _has_text_names(X) else pd.Index(column_names(X))  # 0 and "0" are alike
+    if not names.is_unique:
+        repeated = names[names.duplicated()].unique()
         raise ValueError(f"Several columns are named {quoted(repeated)}. Give each its own name.")
     return X
 
 
+def _has_text_names(frame: pd.DataFrame) -> bool:
+    return frame.columns.inferred_type == "string" and not frame.columns.hasnans
+
+
 def _as_array(X: Any, accept_sparse: bool) -> Table:
+    if isinstance(X, pd.Series | dict) and not sparse.issparse(X):  # a DOK matrix is a dict
+        raise ValueError(
+            f"Expected a table; got a {type(X).__name__}. Write data[['x']] for one column, and "
+            "data.iloc[[0]] or pandas.DataFrame([row]) for one row."
+        )
     if not sparse.issparse(X):
         array = np.asarray(X)
         # NumPy turns every cell of a list into text as soon as one of them is text.
@@ -54,9 +64,10 @@ def check_table(
     if not reset:
         check_is_fitted(estimator)
     table = as_table(X, accept_sparse=accept_sparse)
-    if not is_frame(X):
+    named: Table
+    if not (is_frame(X) and isinstance(table, pd.DataFrame)):
         named = np.broadcast_to(0, table.shape)  # an array has no names, whatever it became
-    elif table.columns.inferred_type in ("mixed", "mixed-integer"):
+    elif not _has_text_names(table) and any(isinstance(name, str) for name in table.columns):
         named = table.set_axis(column_names(table), axis=1)  # scikit-learn refuses mixed names
     else:
         named = table

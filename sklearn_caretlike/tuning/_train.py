@@ -1,6 +1,8 @@
 """``train``: from a formula and one table to a fitted estimator."""
 
+import re
 from dataclasses import dataclass
+from math import isclose
 from typing import Any
 
 import narwhals.stable.v2 as nw
@@ -12,6 +14,7 @@ from .._data.formula import evaluate
 from .._data.formula_syntax import (
     columns_in,
     dot_without,
+    has_dot,
     learns,
     parse_terms,
     plain_column,
@@ -26,6 +29,10 @@ from .._public import public
 from ._estimators import TrainClassifier, TrainRegressor
 
 MAX_NUMBERED_CLASSES = 10
+MIN_ROWS_IN_A_TOTAL = 5
+
+# What pandas and polars call the row numbers that were saved with a table.
+_UNNAMED = re.compile(r"(Unnamed: 0(\.\d+)?)?")
 
 _CARET_NAMES = {
     "trControl": "cv",
@@ -146,7 +153,17 @@ def read_formula(formula: str, data: Any, weights: Any, groups: Any) -> Problem:
     ]
     if not kept:
         raise ValueError(f"The table has no columns left for {formula!r} to use as predictors.")
-    X = table.take(kept, axis=1) if table is data else nw.from_native(data)[:, kept].to_native()
+    first = str(labels[0])
+    if _UNNAMED.fullmatch(first) and 0 not in hidden + typed and has_dot(right):
+        warn(
+            f"'.' takes in the column {first!r}, which looks like saved row numbers. Leave it out "
+            f"with . - `{first}`, or name it in the formula to keep it."
+        )
+    if table is data:
+        X = table.take(kept, axis=1)
+    else:
+        dropped = [labels[position] for position in hidden if position not in typed]
+        X = nw.from_native(data).drop(dropped).to_native()
     is_numeric = isinstance(y, np.ndarray) and y.dtype.kind != "b"
     return Problem(
         X,
@@ -174,11 +191,16 @@ def _outcome(text: str, expression: str, table: pd.DataFrame) -> Vector:
     y = check_vector(column, f"The outcome {column.name!r}")
     if isinstance(y, pd.Categorical):
         is_text = not isinstance(column.dtype, pd.CategoricalDtype)
-        if is_text and len(y.categories) > MAX_NUMBERED_CLASSES:
+        if is_text and len(y.categories) > min(MAX_NUMBERED_CLASSES, max(len(y) / 2, 2)):
             check_not_numbers(column.name, y.categories)
     elif y.dtype.kind != "b" and y.min() == 0 and y.max() == 1 and np.isin(y, (0, 1)).all():
         warn(
             f"The outcome {text} holds only 0 and 1, and is fitted as a number, as R would. To "
             f"classify, write factor({text})."
+        )
+    elif np.count_nonzero(y[:-1]) >= MIN_ROWS_IN_A_TOTAL and isclose(y[-1], y[:-1].sum()):
+        warn(
+            f"The last value of the outcome {text} is the sum of all the others. If that row "
+            "holds totals, drop it."
         )
     return y
