@@ -170,12 +170,14 @@ class TrainControl(BaseCrossValidator):
                 "train, TrainRegressor or TrainClassifier. Here, use 'boot' or 'cv'."
             )
 
-    def _draw(self, X: Any, y: Any, groups: Any, random_state: Any) -> Sequence[Split]:
+    def _draw(
+        self, X: Any, y: Any, groups: Any, random_state: Any, *, is_regression: bool = False
+    ) -> Sequence[Split]:
         if self.index is not None:
             return check_pairs(self.index, count_rows(X), check_groups(groups, count_rows(X)))
         if self.method in ("LOOCV", "timeslice"):
             return self._in_order(X, groups)
-        units = find_units(X, y, groups, N_BINS, MIN_BIN_SIZE)
+        units = find_units(X, y, groups, N_BINS, MIN_BIN_SIZE, is_regression=is_regression)
         rng = np.random.default_rng(as_seed(random_state))
         if self.method == "LGOCV":
             return list(draw_shares(units, self.p, self.number, rng))

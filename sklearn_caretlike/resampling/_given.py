@@ -16,7 +16,10 @@ def check_pairs(pairs: Iterable[Any], n_rows: int, groups: np.ndarray | None) ->
     splits = []
     for number, pair in enumerate(pairs, 1):
         if not hasattr(pair, "__len__") or len(pair) != 2:
-            raise ValueError(f"cv must hold (train, test) pairs, but its item {number} is none.")
+            raise ValueError(
+                f"Split {number} of cv is not a (train, test) pair. Give the row positions of "
+                "both sides."
+            )
         split = Split(*(_check_rows(rows, n_rows, number) for rows in pair))
         if groups is not None and _shares_a_group(split, groups):
             raise ValueError(

@@ -76,7 +76,8 @@ def _plan_of(control: TrainControl, sample: Sample, seed: int) -> Plan:
     y: Any = sample.y
     if sample.classes is not None:  # known to be classes, however many or few rows they have
         y = pd.Categorical.from_codes(y, sample.classes.labels, validate=False)
-    splits = control._draw(sample.y, y, sample.groups, _seeded(control, seed).random_state)
+    state = _seeded(control, seed).random_state
+    splits = control._draw(sample.y, y, sample.groups, state, is_regression=sample.classes is None)
     count = len(splits)
     names = _numbered("Fold" if method in ("cv", "LOOCV") else "Resample", count)
     if method == "repeatedcv" and control.index is None:

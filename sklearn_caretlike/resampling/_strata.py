@@ -56,7 +56,9 @@ def count_rows(X: Any) -> int:
     )
 
 
-def find_units(X: Any, y: Any, groups: Any, n_bins: int, min_bin_size: int) -> Units:
+def find_units(
+    X: Any, y: Any, groups: Any, n_bins: int, min_bin_size: int, *, is_regression: bool = False
+) -> Units:
     """Check a splitter's input, and stratify it by class or by quantile bin of the outcome."""
     n_rows = count_rows(y if X is None else X)
     of_row = check_groups(groups, n_rows)
@@ -64,7 +66,7 @@ def find_units(X: Any, y: Any, groups: Any, n_bins: int, min_bin_size: int) -> U
     if y is None or (len(getattr(y, "shape", ())) > 1 and y.shape[1] > 1):
         return Units(np.zeros(n_units, dtype=np.intp), None, of_row)
     outcome = check_vector(y, "y", n_rows)
-    if _has_classes(outcome):
+    if _has_classes(outcome, is_regression):
         codes, classes = factorize(outcome)
         strata = codes if of_row is None else _rarest_class(codes, of_row)
         return Units(strata, classes, of_row)
@@ -73,11 +75,13 @@ def find_units(X: Any, y: Any, groups: Any, n_bins: int, min_bin_size: int) -> U
     return Units(_bins(outcome, max(min(n_bins, n_units // min_bin_size), 1)), None, of_row)
 
 
-def _has_classes(y: Vector) -> bool:
+def _has_classes(y: Vector, is_regression: bool) -> bool:
     """Say whether the outcome has so few values that each can be a stratum."""
     if isinstance(y, pd.Categorical):
         return True
     counts = np.unique(y, return_counts=True)[1]
+    if is_regression and counts.min() == 1:  # alone in its stratum, it would never be held out
+        return False
     if len(counts) <= FEW_VALUES:
         return len(y) >= 2 * len(counts)
     return (
