@@ -170,7 +170,8 @@ def find_classes(*vectors: Vector, keep_unused: bool = False) -> Classes:
     shown = np.array(list(levels), dtype=object if True in are_text else None)
     if isinstance(vectors[0], np.ndarray) and len(vectors) == 1:
         shown = shown.astype(vectors[0].dtype)
-    if isinstance(vectors[0], np.ndarray):
+    # Sorted levels stay sorted, so that the positive class does not depend on which side has it.
+    if isinstance(vectors[0], np.ndarray) or vectors[0].categories.is_monotonic_increasing:
         shown.sort()
     by_label = np.argsort(shown)
     return Classes(shown[by_label], np.argsort(by_label))
@@ -221,7 +222,7 @@ def check_weights(sample_weight: Any, n_rows: int) -> np.ndarray | None:
     weights = check_vector(sample_weight, "sample_weight", n_rows)
     if isinstance(weights, pd.Categorical):
         raise ValueError(f"sample_weight must hold numbers; got {quoted(weights.categories)}.")
-    if n_negative := np.count_nonzero(weights < 0):
+    if n_negative := int(np.count_nonzero(weights < 0)):
         raise ValueError(f"sample_weight is negative in {counted(n_negative, 'row')}.")
     if not weights.any():
         raise ValueError("sample_weight is zero in every row. Some weight must be above zero.")

@@ -200,9 +200,9 @@ class ConfusionReport(ClassifierMixin, ReportEstimator):
         self
             The report, which can now predict.
         """
-        check_table(self, X, reset=True, accept_sparse=True)
+        n_rows = check_table(self, X, reset=True, accept_sparse=True).shape[0]
         model = self._trainer().fit(X, y, sample_weight=sample_weight, groups=groups)
-        self._tabulate_held_out(model)
+        self._tabulate_held_out(model, n_rows)
         self.estimator_, self.classes_ = model, model.classes_
         return self
 
@@ -249,7 +249,7 @@ class ConfusionReport(ClassifierMixin, ReportEstimator):
             random_state=self.random_state,
         )
 
-    def _tabulate_held_out(self, model: TrainClassifier) -> Self:
+    def _tabulate_held_out(self, model: TrainClassifier, n_rows: int) -> Self:
         held_out = model.predictions_
         if held_out.empty:
             raise ValueError("With cv='none' there are no held-out predictions to report on.")
@@ -257,6 +257,8 @@ class ConfusionReport(ClassifierMixin, ReportEstimator):
         weights, shares = held_out.get("weight"), 1 / np.bincount(rows)[rows]
         self._tabulate(held_out["obs"], held_out["pred"], weights, shares=shares)
         self._source = f"Held-out predictions: {model._setup['plan']}"
+        if (n_held_out := len(np.unique(rows))) < n_rows:
+            self._source += f", for {n_held_out} of {n_rows} rows"
         return self
 
     def _tabulate(

@@ -52,7 +52,8 @@ class Judged:
 
     def centered(self, values: np.ndarray) -> np.ndarray:
         """Subtract the mean, so that a constant becomes exactly zero."""
-        shifted = values - values[..., :1]
+        counted_row = 0 if self.weights is None else self.weights.argmax()
+        shifted = values - values[..., counted_row, None]
         return shifted - self.mean(shifted)[..., None]
 
     @cached_property

@@ -3,7 +3,6 @@
 from collections.abc import Sequence
 from typing import Any
 
-import numpy as np
 import pandas as pd
 
 from .._data.outcomes import (
@@ -13,8 +12,14 @@ from .._data.outcomes import (
     infer_task,
 )
 from .._public import public
-from ._definitions import DEFAULT_METRICS, METRICS, Judged, compute_metrics, get_metric
-from ._pairs import check_probabilities, shared_classes
+from ._definitions import DEFAULT_METRICS, METRICS, Judged, Metric, compute_metrics, get_metric
+from ._pairs import (
+    check_probabilities,
+    may_be_probabilities,
+    named_classes,
+    require_pos_label,
+    shared_classes,
+)
 
 
 @public()
@@ -47,7 +52,8 @@ def post_resample(
         whose columns are named by class, or the probability of the positive class.
     pos_label : label, optional
         The positive class. Of two, the default is the larger number or the first text level.
-        With more classes and no ``pos_label``, one-sided metrics average over the classes.
+        With more classes and no ``pos_label``, one-sided metrics and ROC average over the
+        classes in ``y_true``.
     sample_weight : array-like of shape (n_samples,), optional
         Case weights.
 
@@ -68,13 +74,27 @@ def post_resample(
     Kappa       0.50
     dtype: float64
     """
+    asked = () if metrics is None else [metrics] if isinstance(metrics, str) else metrics
+    chosen = [get_metric(name) for name in asked]
+    return _evaluate(chosen, y_true, y_pred, pos_label, sample_weight, task=task, y_proba=y_proba)
+
+
+def _evaluate(
+    chosen: list[Metric],
+    y_true: Any,
+    y_pred: Any,
+    pos_label: Any,
+    sample_weight: Any,
+    *,
+    task: str | None = None,
+    y_proba: Any = None,
+    chooses: bool = False,
+) -> pd.Series:
+    """Check the input and compute the metrics. ``chooses`` says if the first may pick a model."""
     truth = check_vector(y_true, "y_true")
     weights = check_weights(sample_weight, len(truth))
-    chosen = [
-        get_metric(name) for name in ([metrics] if isinstance(metrics, str) else metrics or ())
-    ]
     readers = [metric for metric in chosen if metric.needs != "prediction"]
-    if chosen and readers == chosen and y_proba is None and np.asarray(y_pred).dtype.kind == "f":
+    if chosen and readers == chosen and y_proba is None and may_be_probabilities(y_pred):
         y_proba, predicted = y_pred, truth
     else:
         predicted = check_vector(y_pred, "y_pred", len(truth))
@@ -84,7 +104,9 @@ def post_resample(
     if task == "regression":
         judged = Judged(as_numbers(truth, "y_true"), as_numbers(predicted, "y_pred")[None], weights)
     else:
-        classes = shared_classes(truth, predicted, pos_label=pos_label)
+        classes = shared_classes(truth, predicted, named_classes(y_proba, truth), pos_label)
+        if chooses:
+            require_pos_label(chosen[0], classes, pos_label)
         judged = Judged.of_labels(truth, predicted, weights, classes, pos_label)
         if readers and y_proba is None:
             raise ValueError(f"{readers[0].name} needs class probabilities. Pass them as y_proba.")
@@ -110,7 +132,8 @@ def metric_value(
     metric : str
         A name from the :ref:`metric table <metrics>`.
     pos_label : label, optional
-        The positive class, as in :func:`~sklearn_caretlike.post_resample`.
+        The positive class. Two text classes require it for one-sided metrics such as F1, and
+        for a single column of probabilities, which is what ``make_scorer`` passes.
     sample_weight : array-like of shape (n_samples,), optional
         Case weights.
 
@@ -127,9 +150,7 @@ def metric_value(
     0.5
     >>> scorer = make_scorer(metric_value, metric="Rsquared")
     """
-    values = post_resample(
-        y_true, y_pred, metrics=metric, pos_label=pos_label, sample_weight=sample_weight
-    )
+    values = _evaluate([get_metric(metric)], y_true, y_pred, pos_label, sample_weight, chooses=True)
     return float(values.iloc[0])
 
 

@@ -7,7 +7,7 @@ import pandas as pd
 
 from .._data.libraries import is_frame, to_pandas
 from .._data.outcomes import Classes, Vector, check_vector, find_classes, is_fractional
-from .._messages import quoted
+from .._messages import counted, quoted
 from ._definitions import Metric
 
 
@@ -16,14 +16,14 @@ def shared_classes(
 ) -> Classes:
     """List the classes of the truth, with its declared levels, and those of the predictions.
 
-    ``known`` holds the classes of the model that predicted, if there is one.
+    ``known`` holds the classes of the model that predicted, if there is one. A declared level
+    that neither it nor the rows have is left out, or two classes would be judged as three.
     """
     if is_fractional(predicted):
         raise ValueError(
             "The predictions hold fractions where class labels are needed. Pass predicted classes, "
             "not probabilities."
         )
-    declared = [truth] if known is None else [truth, known]
     true = find_classes(truth, keep_unused=True)
     other = find_classes(predicted if known is None else known, keep_unused=True)
     share_nothing = set(true.labels.tolist()).isdisjoint(other.labels.tolist())
@@ -32,7 +32,11 @@ def shared_classes(
             f"The true labels ({quoted(true.labels)}) and the predicted ones "
             f"({quoted(other.labels)}) share nothing. Write both in the same way."
         )
-    classes = find_classes(*declared, predicted, keep_unused=True)
+    if known is None:
+        classes = find_classes(truth, predicted, keep_unused=True)
+    else:
+        truth, predicted = (_without_idle_levels(side, other) for side in (truth, predicted))
+        classes = find_classes(truth, known, predicted, keep_unused=True)
     if len(classes) > 1:
         return classes
     # Rows of one class alone: the other is known if it is the positive one, or if they are 0/1.
@@ -41,6 +45,13 @@ def shared_classes(
     if not classes.are_text and classes.labels[0] in (0, 1):
         return find_classes(truth, np.array([0, 1], dtype=classes.labels.dtype))
     return classes
+
+
+def _without_idle_levels(labels: Vector, known: Classes) -> Vector:
+    if not isinstance(labels, pd.Categorical):
+        return labels
+    in_use = labels.categories.isin([*labels.unique(), *known.labels])
+    return labels.set_categories(labels.categories[in_use])
 
 
 def _are_opposite(true: Classes, predicted: Classes) -> bool:
@@ -88,6 +99,24 @@ def check_model_serves(model: Any, metric_name: str, needs: str) -> None:
         )
 
 
+def may_be_probabilities(values: Any) -> bool:
+    """Say whether predictions may be probabilities: a table, or floats."""
+    return (is_frame(values) and values.shape[1] > 1) or np.asarray(values).dtype.kind == "f"
+
+
+def named_classes(y_proba: Any, truth: Vector) -> Vector | None:
+    """Return the names of a table of probabilities, if they cover the labels of the truth."""
+    names = _column_names(y_proba)
+    return (
+        check_vector(names) if names is not None and set(pd.unique(truth)) <= set(names) else None
+    )
+
+
+def _column_names(y_proba: Any) -> np.ndarray | None:
+    names = to_pandas(y_proba).columns if is_frame(y_proba) else None
+    return None if names is None or isinstance(names, pd.RangeIndex) else names.to_numpy()
+
+
 def check_probabilities(
     y_proba: Any, classes: Classes, pos_label: Any, n_rows: int, *, bounded: bool
 ) -> np.ndarray:
@@ -95,11 +124,8 @@ def check_probabilities(
 
     Unless ``bounded``, any scores that rank the rows will do.
     """
-    codes = np.arange(len(classes))
-    if is_frame(y_proba):
-        y_proba = to_pandas(y_proba)
-        if not isinstance(y_proba.columns, pd.RangeIndex):
-            codes = classes.encode(y_proba.columns.to_numpy())
+    names = _column_names(y_proba)
+    codes = np.arange(len(classes)) if names is None else classes.encode(names)
     proba = np.asarray(y_proba, dtype=np.float64)
     if proba.ndim not in (1, 2) or len(proba) != n_rows or np.isnan(proba).any():
         raise ValueError(
@@ -109,6 +135,14 @@ def check_probabilities(
     if bounded and (proba.min() < 0 or proba.max() > 1):
         raise ValueError(f"y_proba must lie in [0, 1]; got {proba.min():g} to {proba.max():g}.")
     if proba.ndim == 2:
+        if proba.shape[1] != len(codes):
+            raise ValueError(
+                f"y_proba has {counted(proba.shape[1], 'column')} for the classes "
+                f"{quoted(classes.labels)}. Pass a data frame whose columns are named by class."
+            )
+        # The slack lets probabilities through that were rounded to two decimals.
+        if bounded and not np.allclose(proba.sum(axis=1), 1, atol=0.01 * len(codes)):
+            raise ValueError("The rows of y_proba must sum to 1. Divide each by its sum.")
         return _spread(proba, codes, len(classes), 0.0)
     if len(classes) > 2 or (classes.are_text and pos_label is None):
         raise ValueError(

@@ -95,9 +95,8 @@ class PostResampleScorer(BaseEstimator):
         predicted = (
             truth if reads_scores else check_vector(estimator.predict(X), "y_pred", len(truth))
         )
-        task = infer_task(
-            truth, self.task, task_of(estimator), named and named.task, y_pred=predicted
-        )
+        hints = task_of(estimator), named.task if named else None
+        task = infer_task(truth, self.task, *hints, y_pred=predicted)
         names = {"all": DEFAULT_METRICS[task], "auto": DEFAULT_METRICS[task][:1]}
         metrics = [get_metric(name, task) for name in names.get(self.metric, [self.metric])]
         if task == "regression":
@@ -137,9 +136,10 @@ class PostResampleScorer(BaseEstimator):
         truth = check_vector(y, "y", table.shape[0])
         weights = check_weights(sample_weight, len(truth))
         named = self._named_metric()
-        is_regression = infer_task(truth, self.task, named and named.task) == "regression"
+        is_regression = infer_task(truth, self.task, named.task if named else None) == "regression"
         model = DummyRegressor() if is_regression else DummyClassifier()
-        self.null_model_ = model.fit(table, np.asarray(truth), sample_weight=weights)
+        outcome = as_numbers(truth) if is_regression else np.asarray(truth)
+        self.null_model_ = model.fit(table, outcome, sample_weight=weights)
         return self
 
     def score(self, X: Any, y: Any, sample_weight: Any = None) -> float | dict[str, float]:
