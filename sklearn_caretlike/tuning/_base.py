@@ -28,10 +28,10 @@ from ..metrics._pairs import check_model_serves
 from ..models import GLMSummary
 from ..resampling._plan import Plan, make_plan
 from ._candidates import Candidates, list_candidates
-from ._coefficients import coefficients_of
+from ._coefficients import coefficients_of, flat_steps
 from ._engine import Engine
 from ._evaluation import Evaluation, check_selection
-from ._fitting import codes_text_itself, fit_model, fit_params, last_step, may_handle_nan, seeded
+from ._fitting import codes_text_itself, fit_model, fit_params, may_handle_nan, seeded
 from ._judge import Judge, make_judge
 from ._learner import MethodLearner, as_matrix
 from ._printout import describe_choice, describe_setup, train_report
@@ -43,6 +43,7 @@ class BaseTrain(PrintableEstimator):
 
     _task: ClassVar[Task]
     _codes_text = True
+    _notes: list[str]
 
     def __init__(
         self,
@@ -94,9 +95,9 @@ class BaseTrain(PrintableEstimator):
         self
             The fitted estimator.
         """
-        vars(self).pop("best_estimator_", None)  # a failed fit must not leave a mixed state
+        self.__dict__.pop("best_estimator_", None)  # a failed fit must not leave a mixed state
         table = check_table(self, X, reset=True, accept_sparse=True)
-        raw = X if is_frame(X) else table.to_numpy() if is_frame(table) else table
+        raw = X if is_frame(X) else table.to_numpy() if isinstance(table, pd.DataFrame) else table
         sample = check_sample(table, y, self._task, sample_weight, groups).with_X(raw)
         # Weights and groups reach the inner estimators by plain keywords, whatever they request.
         with config_context(enable_metadata_routing=False):
@@ -133,7 +134,8 @@ class BaseTrain(PrintableEstimator):
         self._record(sample, judge)
         self._setup = describe_setup(method, sample, fitted_steps, plan, judge)
         if plan.splits:
-            check_model_serves(estimators[0], judge.chooser, judge.needs)
+            for estimator in estimators:  # a grid may swap one model for another
+                check_model_serves(estimator, judge.chooser, judge.needs)
             learner = self._learner(
                 method, estimators, candidates, shared, steps[n_shared:], judge, plan
             )
@@ -145,7 +147,7 @@ class BaseTrain(PrintableEstimator):
             self.best_index_, self.best_score_, self._notes = 0, np.nan, []
 
         self.best_params_ = dict(candidates.tuned[self.best_index_])
-        own_rows = ready.with_X(deepcopy(ready.X)) if method.wants_table else ready
+        own_rows = ready.with_X(deepcopy(ready.X))  # the model may work in place
         self.final_model_ = fit_model(estimators[self.best_index_], own_rows)
         self._fitted_values, self._training_table = (
             None,
@@ -225,8 +227,9 @@ class BaseTrain(PrintableEstimator):
 
     def __getstate__(self) -> dict[str, Any]:
         state = dict(super().__getstate__())
-        if self.__sklearn_is_fitted__():  # a pickle holds no training rows
-            state |= {"_fitted_values": self.fitted_values_, "_training_table": None}
+        if "_training_table" in state:  # a pickle holds no training rows
+            fitted_values = self.fitted_values_ if self.__sklearn_is_fitted__() else None
+            state |= {"_fitted_values": fitted_values, "_training_table": None}
         return state
 
     def _model_input(self, X: Any) -> Any:
@@ -277,7 +280,7 @@ class BaseTrain(PrintableEstimator):
             The coefficient table, the sums of squares or deviances, AIC and BIC.
         """
         check_is_fitted(self)
-        model = last_step(self.final_model_)
+        model = flat_steps(self.final_model_)[-1]
         if not hasattr(model, "summary"):
             raise ValueError(
                 f"{type(model).__name__} has no summary of tests, as 'lm' and 'glm' have. Print "

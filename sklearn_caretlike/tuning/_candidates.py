@@ -172,7 +172,8 @@ def _expand(grid: Any) -> list[Params]:
 def _values(values: Any) -> list[Any]:
     if hasattr(values, "rvs"):
         raise ValueError("tune_grid holds a distribution, which needs search='random'.")
-    if isinstance(values, str | Mapping) or not isinstance(values, Iterable):
+    is_one = isinstance(values, str | Mapping) or hasattr(values, "fit")  # a forest is iterable
+    if is_one or not isinstance(values, Iterable):
         return [_plain(values)]
     return [_plain(value) for value in (sorted(values) if isinstance(values, set) else values)]
 

@@ -11,7 +11,9 @@ from .._data.tables import fitted_names
 
 
 def flat_steps(estimator: Any) -> list[Any]:
-    """List the working steps of an estimator, with nested Pipelines opened."""
+    """List the working steps of an estimator, with Pipelines and fitted searches opened."""
+    if hasattr(estimator, "best_estimator_"):
+        return flat_steps(estimator.best_estimator_)
     if not isinstance(estimator, Pipeline):
         return [estimator] if hasattr(estimator, "fit") else []
     return [inner for _, step in estimator.steps for inner in flat_steps(step)]

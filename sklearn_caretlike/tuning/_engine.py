@@ -1,8 +1,11 @@
 """The one resampling engine: splits x candidates -> held-out predictions -> scores."""
 
+import sys
 import warnings
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
+from contextlib import contextmanager
+from contextvars import ContextVar
 from dataclasses import dataclass
 from time import perf_counter
 from typing import Any, NamedTuple, Protocol
@@ -19,6 +22,8 @@ from ._judge import Judge
 SECONDS_WORTH_THREADS = 0.05
 SECONDS_WORTH_PROCESSES = 0.75
 MAX_DISTINCT_WARNINGS = 5
+
+_caught: ContextVar[list[tuple] | None] = ContextVar("caught", default=None)
 
 
 class Learner(Protocol):
@@ -72,12 +77,16 @@ class Engine:
             for block in blocks
         )
         n_tasks = len(starts) * len(blocks)
-        outcomes, warned = [], {}
-        # Threads share the warning state that each task replaces, so it is restored here too.
-        with warnings.catch_warnings():
+        outcomes: list[Outcome] = []
+        warned: dict[tuple, None] = {}
+        # Threads share the warning state. Set here as each task sets it, it stays the same in
+        # whatever order they end.
+        with _catching_warnings() as outside_tasks:
             for done, caught in with_progress(self._map(tasks, n_tasks), n_tasks, self.verbose):
                 outcomes += done
                 warned |= dict.fromkeys(caught)
+        for category, message in dict.fromkeys(outside_tasks):
+            warn(message, category)
         return outcomes, Counter(warning for _, warning in warned)
 
     def _map(self, tasks: Iterator[tuple], n_tasks: int) -> Iterator[Any]:
@@ -104,17 +113,43 @@ def _run_task(
     keep: bool,
 ) -> tuple[list[Outcome], list[tuple]]:
     outcomes, warned = [], []
-    with warnings.catch_warnings(record=True) as caught:
-        warnings.simplefilter("always")
+    with _catching_warnings() as caught:
         for number, predictions in enumerate(learner.predict(splits, block), start):
             scores = (
                 None if judge is None else judge.score(splits[number - start].test, predictions)
             )
             errors = {block[row]: error for row, error in predictions.errors.items()}
             outcomes.append(Outcome(number, block, scores, errors, predictions if keep else None))
-            warned += [(number, (item.category, str(item.message))) for item in caught]
+            warned += [(number, warning) for warning in caught]
             caught.clear()
     return outcomes, warned
+
+
+@contextmanager
+def _catching_warnings() -> Iterator[list[tuple]]:
+    """Collect this thread's warnings. ``catch_warnings(record=True)`` would mix all threads'."""
+    caught: list[tuple] = []
+    token = _caught.set(caught)
+    try:
+        with warnings.catch_warnings(action="always"):
+            warnings.showwarning = _note_warning
+            yield caught
+    finally:
+        _caught.reset(token)
+
+
+def _note_warning(
+    message: Warning | str,
+    category: type[Warning],
+    filename: str,
+    lineno: int,
+    file: Any = None,
+    line: str | None = None,
+) -> None:
+    if (caught := _caught.get()) is None:  # a thread that is not one of ours
+        sys.stderr.write(warnings.formatwarning(message, category, filename, lineno, line))
+    else:
+        caught.append((category, str(message)))
 
 
 def repeat_warnings(counts: Counter, n_splits: int) -> None:

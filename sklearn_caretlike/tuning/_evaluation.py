@@ -43,10 +43,11 @@ class Evaluation:
         if plan.method == "boot632":
             rows = np.arange(len(judge.truth))
             apparent, _ = engine.run([Split(rows, rows)], blocks, judge, keep=False)
-        self.errors = self._collect_errors([*self.outcomes, *apparent])
+        scored = self._pool() if self.pooled else self.outcomes
+        self.errors = self._collect_errors([*self.outcomes, *(scored if self.pooled else apparent)])
         repeat_warnings(warned, len(plan.splits))
 
-        self.scores = self._pooled_scores() if self.pooled else self._gather(self.outcomes)
+        self.scores = self._gather(scored)
         """(splits, candidates, names)."""
         self.scores[:, list(self.errors)] = np.nan
         self.counts, self.means, self.deviations = self._summarise()
@@ -74,20 +75,26 @@ class Evaluation:
             scores[outcome.split, outcome.block] = outcome.scores
         return scores
 
-    def _pooled_scores(self) -> np.ndarray:
+    def _pool(self) -> list[Outcome]:
+        """Score the predictions of all splits together, as if they came from one."""
         rows = np.concatenate([split.test for split in self.plan.splits])
-        scores = np.full((1, self.n_candidates, len(self.judge.names)), np.nan)
-        blocks = self.engine.learner.blocks
-        for number, block in enumerate(blocks):
-            parts = [outcome.predictions for outcome in self.outcomes[number :: len(blocks)]]
-            scores[0, block] = self.judge.score(rows, _joined(parts, slice(None)))
-        return scores
+        parts: dict[int, list[Predictions | None]] = {}
+        for outcome in self.outcomes:
+            parts.setdefault(outcome.block[0], []).append(outcome.predictions)
+        failed = {candidate for outcome in self.outcomes for candidate in outcome.errors}
+        pooled = []
+        for block in self.engine.learner.blocks:
+            predictions = _joined(parts[block[0]], slice(None))
+            scores = self.judge.score(rows, predictions)
+            errors = {block[r]: e for r, e in predictions.errors.items() if block[r] not in failed}
+            pooled.append(Outcome(0, block, scores, errors, None))
+        return pooled
 
     def _summarise(self) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
         """Average over the splits, leaving out for all alike a score that a split cannot give."""
         undefined = np.isnan(np.delete(self.scores, list(self.errors), axis=1))
         used = ~undefined.all(axis=1)
-        for number in () if self.pooled else np.flatnonzero(undefined.any(axis=(1, 2))):
+        for number in () if self.pooled else np.flatnonzero(undefined.any(axis=(1, 2))).tolist():
             used[number] &= ~self.judge.undefined_for(self.plan.splits[number].test)
         counts, used = used.sum(axis=0), used[:, None]
         with np.errstate(divide="ignore", invalid="ignore"):

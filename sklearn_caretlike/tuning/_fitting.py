@@ -7,12 +7,15 @@ from typing import Any
 import numpy as np
 from sklearn.base import clone
 from sklearn.compose import ColumnTransformer
+from sklearn.model_selection import GridSearchCV, RandomizedSearchCV
 from sklearn.pipeline import Pipeline
 from sklearn.utils import get_tags
+from sklearn.utils.metadata_routing import get_routing_for_object
 from sklearn.utils.validation import has_fit_parameter
 
 from .._data.sample import Sample
 from ..metrics._pairs import class_scores
+from ..resampling._plan import _seeded as seeded_splitter
 
 # Here predict is the likeliest class of predict_proba, so one costly call serves both.
 _PREDICTS_LIKELIEST = (
@@ -57,10 +60,15 @@ def may_handle_nan(estimator: Any) -> bool:
 
 
 def seeded(estimator: Any, seed: int) -> Any:
-    """Seed, in place, every part of an estimator that has no seed."""
-    params = estimator.get_params().items()
-    unseeded = [name for name, v in params if v is None and name.split("__")[-1] == "random_state"]
-    return estimator.set_params(**dict.fromkeys(unseeded, seed)) if unseeded else estimator
+    """Seed, in place, every part and splitter of an estimator that has no seed."""
+    seeds: dict[str, Any] = {}
+    for name, value in estimator.get_params().items():
+        own_name = name.split("__")[-1]
+        if own_name == "random_state" and value is None:
+            seeds[name] = seed
+        elif own_name == "cv":
+            seeds[name] = seeded_splitter(value, seed)
+    return estimator.set_params(**seeds) if seeds else estimator
 
 
 def fit_params(estimator: Any, sample: Sample, *, is_model: bool = True) -> dict[str, Any]:
@@ -76,7 +84,7 @@ def fit_params(estimator: Any, sample: Sample, *, is_model: bool = True) -> dict
             for key, value in fit_params(step, sample, is_model=is_model and step is last).items()
         }
     params = {}
-    if sample.groups is not None and has_fit_parameter(estimator, "groups"):
+    if sample.groups is not None and _takes_groups(estimator):
         params["groups"] = sample.groups
     if sample.weights is None:
         return params
@@ -89,6 +97,12 @@ def fit_params(estimator: Any, sample: Sample, *, is_model: bool = True) -> dict
     if is_model or (takes_weights and get_tags(estimator).target_tags.required):
         params["sample_weight"] = sample.weights.copy()
     return params
+
+
+def _takes_groups(estimator: Any) -> bool:
+    if isinstance(estimator, GridSearchCV | RandomizedSearchCV):
+        return bool(get_routing_for_object(estimator.cv).consumes("split", ["groups"]))
+    return has_fit_parameter(estimator, "groups")
 
 
 def _forwards_keywords(estimator: Any) -> bool:
@@ -120,6 +134,15 @@ def predict_rows(
 
 def out_of_bag_rows(model: Any, sample: Sample) -> tuple[np.ndarray, np.ndarray | None]:
     """Return what `predict_rows` does, from the trees that did not see each row."""
+    # scikit-learn predicts 0 for a row that every tree saw, which would pass for a real error.
+    bags = getattr(model, "estimators_samples_", [np.array([], dtype=int)])
+    seen_by_all = np.ones(len(sample), dtype=bool)
+    for bag in bags:
+        seen_by_all &= np.bincount(bag, minlength=len(sample)) > 0
+    if seen_by_all.any():
+        raise ValueError(
+            f"{seen_by_all.sum()} of {len(sample)} rows were never out of bag. Use more trees."
+        )
     if sample.classes is None:
         return check_predictions(model.oob_prediction_), None
     proba = check_predictions(model.oob_decision_function_)

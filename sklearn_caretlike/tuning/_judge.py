@@ -1,6 +1,7 @@
 """Turn held-out predictions into scores."""
 
 from dataclasses import dataclass
+from inspect import signature
 from typing import Any
 
 import numpy as np
@@ -52,7 +53,10 @@ class Judge:
         return None if replayable else self.scorer
 
     def score(self, rows: np.ndarray, predictions: Predictions) -> np.ndarray:
-        """Return (candidates, names), with NaN for the candidates that failed."""
+        """Return (candidates, names), with NaN for the candidates that failed.
+
+        A candidate on which the scorer raises is added to ``predictions.errors``.
+        """
         truth, weights = self.truth.y[rows], self.truth.weights
         weights = None if weights is None else weights[rows]
         n_classes = len(self.truth.labels)
@@ -61,7 +65,8 @@ class Judge:
         )
         scores = compute_metrics(self.metrics, judged)
         if self.scorer is not None:
-            verdicts = self._replay(judged) if predictions.scores is None else predictions.scores
+            verdicts = predictions.scores
+            verdicts = self._replay(rows, predictions) if verdicts is None else verdicts
             scores = np.column_stack([verdicts, scores])
         if predictions.errors:
             scores[list(predictions.errors)] = np.nan
@@ -74,19 +79,28 @@ class Judge:
             perfect.proba = np.eye(len(self.truth.classes))[perfect.values]
         return np.isnan(self.score(rows, perfect)[0])
 
-    def _replay(self, judged: Judged) -> list[float]:
-        y = self.truth.decode(judged.truth)
-        proba = [None] * len(judged.predicted) if judged.proba is None else judged.proba
-        replays = (
-            _Replay(self.truth.decode(values), of_classes, self.truth.labels)
-            for values, of_classes in zip(judged.predicted, proba, strict=True)
-        )
-        return [call_scorer(self.scorer, replay, y, y, judged.weights) for replay in replays]
+    def _replay(self, rows: np.ndarray, predictions: Predictions) -> np.ndarray:
+        test, verdicts = self.truth.take(rows), np.full(len(predictions.values), np.nan)
+        for row, values in enumerate(predictions.values):
+            proba = None if predictions.proba is None else predictions.proba[row]
+            replay = _Replay(test.decode(values), proba, test.labels)
+            try:
+                verdicts[row] = call_scorer(self.scorer, replay, test.y, test)
+            except Exception as error:
+                predictions.errors.setdefault(row, error)
+        return verdicts
 
 
-def call_scorer(scorer: Any, model: Any, X: Any, y: Any, weights: np.ndarray | None) -> float:
-    """Call a scikit-learn scorer, with the weights if there are any."""
-    return float(scorer(model, X, y, **({} if weights is None else {"sample_weight": weights})))
+def call_scorer(scorer: Any, model: Any, X: Any, test: Sample) -> float:
+    """Call a scikit-learn scorer on held-out rows, with their weights if they have any."""
+    weights = {} if test.weights is None else {"sample_weight": test.weights}
+    try:
+        return float(scorer(model, X, test.decode(test.y), **weights))
+    except ValueError:
+        # Log loss, for one, refuses rows that lack a class. That is no fault of the candidate.
+        if test.classes is not None and len(np.unique(test.y)) < len(test.classes):
+            return np.nan
+        raise
 
 
 class _Replay(BaseEstimator):
@@ -109,19 +123,14 @@ class _Replay(BaseEstimator):
 
 def make_judge(metric: Any, sample: Sample, pos_label: Any, *, chooses: bool) -> Judge:
     """Resolve what ``metric=`` accepts. ``chooses`` says if there are several candidates."""
-    if isinstance(metric, PostResampleScorer):
-        pos_label = metric.pos_label if pos_label is None else pos_label
-        metric = "auto" if metric.metric == "all" else metric.metric
+    asked = list(metric) if isinstance(metric, list | tuple) and metric else [metric]
+    if isinstance(asked[0], PostResampleScorer):
+        pos_label = asked[0].pos_label if pos_label is None else pos_label
+        asked[0] = "auto" if asked[0].metric == "all" else asked[0].metric
     truth, defaults = sample.with_X(None), list(DEFAULT_METRICS[sample.task])
     positive = None if sample.classes is None else sample.classes.positive(pos_label)
-    asked = list(metric) if isinstance(metric, list | tuple) and metric else [metric]
     first = defaults[0] if asked[0] in (None, "auto") else asked[0]
-    if isinstance(first, str) and first not in METRICS and first not in get_scorer_names():
-        suited = [name for name, known in METRICS.items() if known.task == sample.task]
-        raise ValueError(
-            f"metric must be one of {', '.join(suited)}, or a scikit-learn scorer; got {first!r}."
-            + suggestion(first, [*suited, *get_scorer_names()])
-        )
+    _check_metrics(first, asked[1:], sample)
     is_ours = isinstance(first, str) and first in METRICS
     beside = _REPORTED_WITH.get(first, defaults) if is_ours else defaults
     leading = [first] if is_ours and (first not in beside or len(asked) > 1) else []
@@ -140,6 +149,30 @@ def make_judge(metric: Any, sample: Sample, pos_label: Any, *, chooses: bool) ->
     name = first if isinstance(first, str) else scorer_name(scorer)
     name += "_" * (name in names)
     return Judge(truth, metrics, [name, *names], name, True, _strongest(needs), positive, scorer)
+
+
+def _check_metrics(first: Any, others: list[Any], sample: Sample) -> None:
+    suited = [name for name, known in METRICS.items() if known.task == sample.task]
+    if callable(first):
+        weights = {} if sample.weights is None else {"sample_weight": None}
+        try:
+            signature(first).bind("estimator", "X", "y", **weights)
+        except TypeError:
+            raise ValueError(
+                f"A function as metric must take ({', '.join(['estimator, X, y', *weights])}). "
+                "Wrap a function of (y_true, y_pred) in sklearn.metrics.make_scorer."
+            ) from None
+    elif not (isinstance(first, str) and (first in METRICS or first in get_scorer_names())):
+        raise ValueError(
+            f"metric must be one of {', '.join(suited)}, or a scikit-learn scorer; got {first!r}."
+            + suggestion(first, [*suited, *get_scorer_names()])
+        )
+    for other in others:
+        if not (isinstance(other, str) and other in METRICS):
+            raise ValueError(
+                f"After its first item, a metric list takes only {', '.join(suited)}; got "
+                f"{other!r}.{suggestion(other, suited)}"
+            )
 
 
 def _strongest(needs: set[Need]) -> Need:

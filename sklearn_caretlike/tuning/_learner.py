@@ -79,9 +79,9 @@ class MethodLearner:
         if self.steps:
             yield from (self._predict_after_steps(split, block) for split in splits)
             return
-        quick = self._try_shortcut(self.prepared, splits, block)
+        quick, take = self._try_shortcut(self.prepared, splits, block), self.sample.take
         for split, predictions in zip(splits, quick, strict=True):
-            yield predictions or self._fit_each(*map(self.sample.take, split), block)
+            yield predictions or self._fit_each(take(split.train), take(split.test), block)
 
     def _prepare(self, sample: Sample) -> Any:
         if self.shortcut is None or self.shortcut.prepare is None:
@@ -140,9 +140,9 @@ class MethodLearner:
         for row, candidate in enumerate(block):
             # An estimator may work in place, so each but the last gets its own rows.
             is_last = row == len(block) - 1
-            mine = (train, test) if is_last else [s.with_X(deepcopy(s.X)) for s in (train, test)]
+            fit_on, try_on = (s if is_last else s.with_X(deepcopy(s.X)) for s in (train, test))
             try:
-                self._fit_one(self.estimators[candidate], *mine, predictions, row)
+                self._fit_one(self.estimators[candidate], fit_on, try_on, predictions, row)
             except Exception as error:
                 predictions.errors[row] = error
         return predictions
@@ -151,6 +151,8 @@ class MethodLearner:
         self, estimator: Any, train: Sample, test: Sample, predictions: Predictions, row: int
     ) -> None:
         model = fit_model(estimator, train)
+        if predictions.scores is not None:  # on its own rows, since predict may work in place
+            predictions.scores[row] = call_scorer(self.scorer, model, deepcopy(test.X), test)
         if self.out_of_bag:
             values, proba = out_of_bag_rows(model, test)
         else:
@@ -158,9 +160,6 @@ class MethodLearner:
         predictions.values[row] = values
         if predictions.proba is not None and proba is not None:
             predictions.proba[row] = proba
-        if predictions.scores is not None:
-            y = test.decode(test.y)
-            predictions.scores[row] = call_scorer(self.scorer, model, test.X, y, test.weights)
 
 
 def _stacked(train: Sample, test: Sample) -> tuple[Sample, Split]:
@@ -170,7 +169,11 @@ def _stacked(train: Sample, test: Sample) -> tuple[Sample, Split]:
         if sparse.issparse(train.X)
         else np.vstack([train.X, test.X])
     )
-    weights = None if train.weights is None else np.append(train.weights, test.weights)
+    weights = (
+        None
+        if train.weights is None or test.weights is None
+        else np.append(train.weights, test.weights)
+    )
     both = Sample(X, np.append(train.y, test.y), train.classes, weights)
     return both, Split(np.arange(len(train)), np.arange(len(train), len(both)))
 

@@ -60,7 +60,15 @@ def fit_steps(steps: Sequence[Step], sample: Sample) -> tuple[list[tuple[str, An
     for name, transformer, _ in steps:
         step = clone(transformer)
         params = fit_params(step, sample, is_model=False)
-        X = step.fit_transform(_safe_input(step, X), sample.decode(sample.y), **params)
+        try:
+            X = step.fit_transform(_safe_input(step, X), sample.decode(sample.y).copy(), **params)
+        except ValueError as error:
+            if name == "preprocess" and not numeric_mask(as_table(X, accept_sparse=True)).all():
+                error.add_note(
+                    "preprocess gets the raw table, with its text and category columns. If it "
+                    "needs numbers, put sklearn_caretlike.preprocessing.DummyCoder before it."
+                )
+            raise
         if np.shape(X)[0] != len(sample):
             raise ValueError(
                 f"{type(step).__name__} changed the number of rows, which no step may."
