@@ -1,6 +1,6 @@
 """Time the package against its peers: ``python -m benchmarks [JOB ...]``.
 
-Every contender gets the same DataFrames, splits and candidates, and one thread. A time covers
+Every contender gets the same rows, splits and candidates, and one thread. A time covers
 tuning and the final fit. R peers run through ``Rscript`` on the PATH, or the program that the
 ``RSCRIPT`` variable names; they need caret and jsonlite.
 

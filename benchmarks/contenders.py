@@ -3,6 +3,7 @@
 from collections.abc import Callable
 from typing import Any
 
+import numpy as np
 import pandas as pd
 from sklearn.base import BaseEstimator
 from sklearn.model_selection import GridSearchCV
@@ -24,17 +25,27 @@ def both_interfaces(estimator: type, method: str, **params: Any) -> dict[str, Co
     return {"train(formula, data)": with_formula, f"{estimator.__name__}.fit(X, y)": with_estimator}
 
 
-def grid_search(estimator: BaseEstimator, grid: dict[str, list], scoring: str) -> Contender:
-    """Tune with ``GridSearchCV``, coding dummies once for all resamples, as caret does."""
+def code(X: pd.DataFrame) -> np.ndarray:
+    """Turn a table into the array on which scikit-learn is fastest."""
+    return np.ascontiguousarray(pd.get_dummies(X, drop_first=True), dtype=float)
 
-    def code(X: pd.DataFrame) -> pd.DataFrame:
-        return pd.get_dummies(X, drop_first=True, dtype=float)
+
+def fit_on_arrays(estimator: BaseEstimator, problem: Problem) -> Callable:
+    """Fit to coded predictors and, for classes, to integer labels."""
+    if not isinstance(problem.y.dtype, pd.CategoricalDtype):
+        estimator.fit(code(problem.X), problem.y.to_numpy())
+        return lambda X: estimator.predict(code(X))
+    estimator.fit(code(problem.X), problem.y.cat.codes.to_numpy())
+    return lambda X: problem.y.cat.categories[estimator.predict(code(X))]
+
+
+def grid_search(estimator: BaseEstimator, grid: dict[str, list], scoring: str) -> Contender:
+    """Tune with ``GridSearchCV`` at its best: on arrays, with dummies coded once."""
 
     def tune(problem: Problem) -> Callable:
         search = GridSearchCV(
             estimator, grid, scoring=scoring, cv=problem.splits, error_score="raise"
         )
-        search.fit(code(problem.X), problem.y)
-        return lambda X: search.predict(code(X))
+        return fit_on_arrays(search, problem)
 
     return tune

@@ -27,10 +27,10 @@ class Job:
 
     problems: Callable[[], Iterable[Problem]]
     score: Callable[[pd.Series, Any], float]
-    goal: float
+    goal: float | Callable[[Problem], float]
     ours: dict[str, Contender]
     peers: dict[str, Contender]
-    r_file: str
+    r_file: str | None = None
 
 
 class Timing(NamedTuple):

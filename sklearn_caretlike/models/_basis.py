@@ -7,7 +7,7 @@ dealt with once, and each later system of equations is well conditioned.
 from dataclasses import dataclass
 
 import numpy as np
-from scipy.linalg import lapack
+from scipy.linalg import lapack, qr
 
 from ._families import weighted_gram
 
@@ -74,7 +74,7 @@ def _inverse_root(correlation: np.ndarray) -> np.ndarray | None:
 def _skip_aliased(scaled: np.ndarray, tolerance: np.ndarray) -> tuple[list[int], np.ndarray]:
     """Return the independent columns, and the inverse of their QR factor."""
     # The triangular factor has the geometry of the columns, in far fewer rows.
-    columns = np.linalg.qr(scaled, mode="r").T
+    columns = qr(scaled, mode="raw", overwrite_a=True, check_finite=False)[1].T
     directions = np.zeros((columns.shape[1], columns.shape[1]))
     independent: list[int] = []
     for position, column in enumerate(columns):

@@ -49,6 +49,7 @@ class ResampledGLM:
         weights = np.array([self.sample.row_weights(split.train) for split in splits])
         together = {} if self.start is None else self._fit_together(weights)
         for number, split in enumerate(splits):
+            eta: np.ndarray | None
             if number in together:
                 eta = together[number][None, split.test]
             elif (eta := self._fit_alone(weights[number], split.test)) is None:

@@ -113,6 +113,8 @@ class TrainControl(BaseCrossValidator):
             raise ValueError(f"repeats={repeats} needs method='repeatedcv'; got {method!r}.")
         self.p = check_number("p", p, 0, 1, strict=True)
         if method == "timeslice" and index is None:
+            if initial_window is None:
+                raise ValueError("Time slices need TrainControl('timeslice', initial_window=...).")
             initial_window = check_count("initial_window", initial_window)
         self.initial_window = initial_window
         self.horizon = check_count("horizon", horizon)

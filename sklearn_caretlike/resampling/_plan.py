@@ -1,7 +1,6 @@
 """Resolve everything that ``cv=`` accepts into named splits."""
 
 from collections.abc import Iterable, Sequence
-from copy import copy
 from dataclasses import dataclass
 from numbers import Integral
 from typing import Any
@@ -12,6 +11,7 @@ from sklearn.model_selection import LeaveOneOut
 
 from .._data.sample import Sample, Split
 from .._messages import check_count, counted
+from .._seeds import seeded_splitter
 from ._control import TrainControl
 from ._given import check_pairs, splits_of
 
@@ -38,7 +38,7 @@ def make_plan(cv: Any, sample: Sample, seed: int) -> Plan:
     if isinstance(cv, TrainControl):
         return _plan_of(cv, sample, seed)
     if hasattr(cv, "split"):
-        splits, source = splits_of(_seeded(cv, seed), sample), type(cv).__name__
+        splits, source = splits_of(seeded_splitter(cv, seed), sample), type(cv).__name__
     elif isinstance(cv, Iterable):
         splits, source = check_pairs(cv, len(sample), sample.groups), "Given"
     else:
@@ -48,13 +48,6 @@ def make_plan(cv: Any, sample: Sample, seed: int) -> Plan:
         )
     description = f"{source} ({counted(len(splits), 'split')})"
     return Plan("given", splits, _numbered("Resample", len(splits)), description)
-
-
-def _seeded(splitter: Any, seed: int) -> Any:
-    if getattr(splitter, "random_state", seed) is None:
-        splitter = copy(splitter)
-        splitter.random_state = seed
-    return splitter
 
 
 def _numbered(prefix: str, count: int) -> list[str]:
@@ -76,7 +69,7 @@ def _plan_of(control: TrainControl, sample: Sample, seed: int) -> Plan:
     y: Any = sample.y
     if sample.classes is not None:  # known to be classes, however many or few rows they have
         y = pd.Categorical.from_codes(y, sample.classes.labels, validate=False)
-    state = _seeded(control, seed).random_state
+    state = seeded_splitter(control, seed).random_state
     splits = control._draw(sample.y, y, sample.groups, state, is_regression=sample.classes is None)
     count = len(splits)
     names = _numbered("Fold" if method in ("cv", "LOOCV") else "Resample", count)

@@ -21,7 +21,7 @@ from .._data.sample import Sample, check_sample
 from .._data.tables import check_table
 from .._display.report import Block, PrintableEstimator
 from .._messages import check_count
-from .._seeds import as_seed
+from .._seeds import as_seed, seeded
 from ..methods import GridInput, Method
 from ..methods._catalogue import get_method
 from ..metrics._pairs import check_model_serves
@@ -31,7 +31,7 @@ from ._candidates import Candidates, list_candidates
 from ._coefficients import coefficients_of, flat_steps
 from ._engine import Engine
 from ._evaluation import Evaluation, check_selection
-from ._fitting import codes_text_itself, fit_model, fit_params, may_handle_nan, seeded
+from ._fitting import codes_text_itself, fit_model, fit_params, may_handle_nan
 from ._judge import Judge, make_judge
 from ._learner import MethodLearner, as_matrix
 from ._printout import describe_choice, describe_setup, train_report

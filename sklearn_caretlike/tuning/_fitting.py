@@ -15,7 +15,6 @@ from sklearn.utils.validation import has_fit_parameter
 
 from .._data.sample import Sample
 from ..metrics._pairs import class_scores
-from ..resampling._plan import _seeded as seeded_splitter
 
 # Here predict is the likeliest class of predict_proba, so one costly call serves both.
 _PREDICTS_LIKELIEST = (
@@ -57,18 +56,6 @@ def codes_text_itself(estimator: Any) -> bool:
 def may_handle_nan(estimator: Any) -> bool:
     """Say whether an estimator takes missing values, or has a part that may fill them in."""
     return any(get_tags(part).input_tags.allow_nan for part in _with_parts(estimator))
-
-
-def seeded(estimator: Any, seed: int) -> Any:
-    """Seed, in place, every part and splitter of an estimator that has no seed."""
-    seeds: dict[str, Any] = {}
-    for name, value in estimator.get_params().items():
-        own_name = name.split("__")[-1]
-        if own_name == "random_state" and value is None:
-            seeds[name] = seed
-        elif own_name == "cv":
-            seeds[name] = seeded_splitter(value, seed)
-    return estimator.set_params(**seeds) if seeds else estimator
 
 
 def fit_params(estimator: Any, sample: Sample, *, is_model: bool = True) -> dict[str, Any]:

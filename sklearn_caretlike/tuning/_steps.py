@@ -18,8 +18,9 @@ from .._data.tables import (
     numeric_mask,
 )
 from .._data.transformer import TableTransformer
+from .._seeds import seeded
 from ..preprocessing import DummyCoder, FormulaTerms
-from ._fitting import fit_params, seeded
+from ._fitting import fit_params
 
 
 class Step(NamedTuple):
