@@ -117,6 +117,15 @@ def test_separation_warns_and_still_predicts(n_classes):
     assert "separated" in str(model.summary())
 
 
+@given(st.integers(0, 10**6))
+def test_separated_noise_never_breaks_the_fit(seed):
+    rng = np.random.default_rng(seed)
+    X, y = rng.uniform(size=(56, 10)), np.arange(56) % 4
+    with warnings.catch_warnings(action="ignore", category=ConvergenceWarning):
+        model = TrainClassifier(cv=TrainControl("boot", 5), random_state=seed).fit(X, y)
+    assert model.predictions_.filter(like="prob").sum(axis=1).between(0.999, 1.001).all()
+
+
 def test_a_strong_predictor_is_not_called_separation():
     rng = np.random.default_rng(5)
     x = rng.normal(size=(2000, 1))

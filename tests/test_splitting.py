@@ -238,7 +238,7 @@ def test_scikit_learn_hands_over_the_groups(splitter, routing):
         (lambda: TrainControl("cv", 1), "number must be a whole number, 2 or more"),
         (lambda: TrainControl("cv", repeats=3), "needs method='repeatedcv'"),
         (lambda: TrainControl("cv"), "Cannot make 10 folds from n_samples=6"),
-        (lambda: TrainControl("timeslice"), "initial_window must be"),
+        (lambda: TrainControl("timeslice"), r"initial_window=\.\.\."),
         (lambda: TrainControl("timeslice", initial_window=6), "do not fit"),
         (lambda: TrainControl("boot632"), "more than a list of splits"),
         (lambda: TrainControl(index=[[0, 1, 2]]), r"\(train, test\) pair"),

@@ -13,6 +13,8 @@ MAX_STEPS = 100
 MAX_HALVINGS = 30
 RUNAWAY_STEP = 0.1
 """At convergence, a linear predictor that still moves this much is on its way to infinity."""
+FLAT_CURVATURE = 1e-13
+"""So is one whose probabilities have all been rounded to 0 or 1."""
 MAX_PARAMETERS = 10_000
 
 
@@ -51,7 +53,7 @@ def maximise_likelihood(
     for n_steps in range(1, MAX_STEPS + 1):  # noqa: B007
         mean = family.mean(eta)
         gradient = (((y - mean) * weights) @ Z).ravel()
-        factor = _cholesky(family.information(Z, mean, weights))
+        factor = _cholesky(family.information(Z, mean, weights), weights.sum())
         step = lapack.dpotrs(factor, gradient)[0]
         converged = is_linear or gradient @ step < enough
         step = step.reshape(coefficients.shape)
@@ -67,15 +69,17 @@ def maximise_likelihood(
         if converged:
             break
     if not is_linear:
-        factor = _cholesky(family.information(Z, family.mean(eta), weights))
-    separated = not is_linear and np.abs(move).max() > RUNAWAY_STEP
+        factor = _cholesky(family.information(Z, family.mean(eta), weights), weights.sum())
+    is_flat = factor.diagonal().min() ** 2 < FLAT_CURVATURE * weights.sum()
+    separated = not is_linear and (is_flat or np.abs(move).max() > RUNAWAY_STEP)
     return Solution(coefficients, factor, max(deviance, 0), null_deviance, n_steps, bool(separated))
 
 
-def _cholesky(hessian: np.ndarray) -> np.ndarray:
+def _cholesky(hessian: np.ndarray, total_weight: float) -> np.ndarray:
     """Factorise, with just enough damping where separation has left a direction flat."""
+    size = max(hessian.diagonal().max(), total_weight)
     for damping in (0, 1e-14, 1e-10, 1e-6):
-        damped = hessian + damping * hessian.trace() * np.eye(len(hessian)) if damping else hessian
+        damped = hessian + damping * size * np.eye(len(hessian)) if damping else hessian
         factor, failed = lapack.dpotrf(damped)
         if not failed:
             return factor
