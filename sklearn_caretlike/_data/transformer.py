@@ -108,10 +108,10 @@ class TableTransformer(TransformerMixin, BaseEstimator, ABC):
     def _check(self, X: Any, *, reset: bool) -> Table:
         return check_table(self, X, reset=reset, accept_sparse=self._accepts_sparse)
 
-    def _learn(self, X: Any, y: Any) -> Table:
+    def _learn(self, X: Any, y: Any, **params: Any) -> Table:
         table = self._check(X, reset=True)
         self._labels_in = column_labels(table)
-        self._fit(table, y)
+        self._fit(table, y, **params)
         self._labels_out = self._names_out(self._labels_in)
         return table
 
