@@ -1,5 +1,6 @@
 """Plots of rankings and of tuning results."""
 
+from math import isfinite
 from numbers import Real
 from typing import TYPE_CHECKING, Any, NamedTuple
 
@@ -15,7 +16,7 @@ if TYPE_CHECKING:
 _MOST_NAMED_TICKS = 20
 _MOST_LEGEND_KEYS = 10
 _MOST_BARS = 100
-_NO_KEY = {"linestyle": "none"}
+_NO_LINE = {"linestyle": "none"}
 _RING = {"linestyle": "none", "marker": "o", "markerfacecolor": "none", "markeredgewidth": 1.5}
 
 
@@ -83,16 +84,18 @@ def plot_profile(
     size = style.setting("lines.markersize") * (0.45 if crowded else 0.8)
     for rows in series:
         rows = rows[np.argsort(x[rows], kind="stable")]
-        look = looks[rows[0]] | ({} if joined else _NO_KEY)
+        look = looks[rows[0]] | ({} if joined else _NO_LINE)
         ax.plot(x[rows], scores[rows], markersize=size, **look)
     if errors is not None:
         colours = [look["color"] for look in looks]
-        bars = {"alpha": 0.15 if crowded else 0.55, "linewidth": 1, "zorder": 1.5}
-        ax.vlines(x, scores - errors, scores + errors, colors=colours, **bars)
+        alpha = 0.15 if crowded else 0.55
+        ax.vlines(
+            x, scores - errors, scores + errors, colors=colours, alpha=alpha, lw=1, zorder=1.5
+        )
 
-    ring = _RING | {"color": style.ink()}
+    ring: dict[str, Any] = _RING | {"color": style.ink()}
     ax.plot(x[winner], scores[winner], markersize=size + 8, zorder=3, **ring)
-    legend = [(text, key if joined else key | _NO_KEY) for text, key in legend]
+    legend = [(text, key | _NO_LINE if key and not joined else key) for text, key in legend]
     style.add_legend(ax, [("Selected", ring | {"markersize": 10}), *legend])
     style.label_axes(ax, across.name, label, grid="both")
     notes = [f"Also varied: {style.shorten(', '.join(hidden), 40)}"] if hidden else []
@@ -104,13 +107,13 @@ def plot_profile(
 
 
 def _is_number(value: Any) -> bool:
-    return isinstance(value, Real) and not isinstance(value, bool) and bool(np.isfinite(value))
+    return isinstance(value, Real) and not isinstance(value, bool) and isfinite(value)
 
 
 def _parameter(name: str, column: pd.Series) -> _Parameter:
     # Values may be lists or estimators, so they are told apart by their text. In a column of
     # numbers or text, pandas turns None into NaN.
-    cells = [None if pd.isna(cell) is True else cell for cell in column.tolist()]
+    cells: list[Any] = [None if pd.isna(cell) is True else cell for cell in column.tolist()]
     keys = [float(cell) if _is_number(cell) else str(cell) for cell in cells]
     numbers = sorted({key for key in keys if isinstance(key, float)})
     texts = list(dict.fromkeys(key for key in keys if isinstance(key, str)))
@@ -160,10 +163,12 @@ def _set_x_axis(ax: "Axes", parameter: _Parameter) -> np.ndarray:
     spans_decades = (
         numbers[0] >= 0
         and positive[-1] >= 50 * positive[0]
-        and np.median(positive) < positive[-1] / 4
+        and positive[(len(positive) - 1) // 2] < positive[-1] / 4
     )
     if spans_decades and numbers[0] > 0:
         ax.set_xscale("log")
+        if numbers[0] >= 1e-3 and numbers[-1] <= 1e5:
+            ax.xaxis.set_major_formatter("{x:g}")
     elif spans_decades:
         ax.set_xscale("symlog", linthresh=10 ** np.floor(np.log10(positive[0])), linscale=0.7)
     elif (numbers % 1 == 0).all():
@@ -195,9 +200,7 @@ def _looks(
         looks = [look | keys[code] for look, code in zip(looks, parameter.codes, strict=True)]
         listed = np.linspace(0, count - 1, count if count <= _MOST_LEGEND_KEYS else 6).round()
         heading = style.shorten(parameter.name, 22)
-        legend.append(
-            (heading if len(listed) == count else f"{heading}\n({count} values)", _NO_KEY)
-        )
+        legend.append((heading if len(listed) == count else f"{heading}\n({count} values)", {}))
         plain = {"color": style.ink(), "marker": "o", "markersize": 5}
         legend += [(parameter.labels[i], plain | keys[i]) for i in listed.astype(int)]
     return looks, legend, [p.name for p in parameters if p is not coloured and p is not marked]
@@ -210,4 +213,6 @@ def _colours(count: int) -> list[Any]:
     if count <= len(cycle := style.palette()):
         return cycle[:count]
     # The ends of a colour map vanish on a dark or a light background.
-    return list(map(tuple, colormaps.get_cmap(None)(np.linspace(0.15, 0.9, count))))
+    return list(
+        map(tuple, colormaps.get_cmap(style.setting("image.cmap"))(np.linspace(0.15, 0.9, count)))
+    )

@@ -85,17 +85,23 @@ def add_note(ax: "Axes", text: str) -> None:
 
 
 def add_legend(ax: "Axes", entries: Sequence[tuple[str, dict[str, Any]]]) -> None:
-    """Put a legend beside the axes, from labels and the line properties of their keys."""
+    """Put a legend beside the axes, from labels and the line properties of their keys.
+
+    An entry with no properties is a heading.
+    """
     from matplotlib.lines import Line2D
 
     # The labels are set afterwards, because matplotlib drops those that start with "_".
     legend = ax.legend(
-        [Line2D([], [], **key) for _, key in entries],
+        [Line2D([], [], **key) if key else Line2D([], [], linestyle="none") for _, key in entries],
         ["label"] * len(entries),
         loc="upper left",
         bbox_to_anchor=(1, 1),
         frameon=False,
+        handlelength=3,
         fontsize="small",
     )
-    for text, (label, _) in zip(legend.get_texts(), entries, strict=True):
+    for text, (label, key) in zip(legend.get_texts(), entries, strict=True):
         text.set(text=label, **PLAIN)
+        if not key:
+            text.set_fontweight("bold")

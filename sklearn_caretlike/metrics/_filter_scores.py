@@ -209,8 +209,10 @@ def _loess_matrix(x: np.ndarray, weights: np.ndarray) -> np.ndarray:
     """Return the matrix that maps outcomes to their local quadratic fit, with tricube weights."""
     offsets = x - x[:, None]
     distances, points = np.abs(offsets), np.arange(len(x))
-    nearest = distances.argsort(axis=1)
-    last = (weights[nearest].cumsum(axis=1) < (_SPAN - 1e-9) * weights.sum()).sum(axis=1)
+    # Single precision lets equal distances tie, whatever rounding their units caused.
+    nearest = distances.astype(np.float32).argsort(axis=1, kind="stable")
+    passed = weights[nearest].cumsum(axis=1) - weights[nearest] / 2
+    last = (passed < (_SPAN - 1e-9) * weights.sum()).sum(axis=1) - 1
     reach = np.maximum(distances[points, nearest[points, last]], 1e-300)
     u = np.clip(offsets / reach[:, None], -1, 1)
     closeness = 1 - np.abs(u * u * u)
