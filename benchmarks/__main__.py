@@ -9,11 +9,11 @@ from pathlib import Path
 import pandas as pd
 
 import benchmarks
-from benchmarks import linear
+from benchmarks import filters, linear, preprocess, selection
 from benchmarks.harness import Job, time_in_python, time_in_r
 from benchmarks.problems import Problem
 
-JOBS = {**linear.JOBS}
+JOBS = {**selection.JOBS, **linear.JOBS, **preprocess.JOBS, **filters.JOBS}
 
 
 def report(

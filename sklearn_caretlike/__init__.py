@@ -1,8 +1,18 @@
 """The workflow of R's caret as native scikit-learn estimators."""
 
 from .evaluation import ConfusionReport
+from .importance import RecursiveFeatureSelector, VarImp
 from .methods import Method, available_methods, register_method
 from .metrics import PostResampleScorer, post_resample
+from .preprocessing import (
+    CorrelationFilter,
+    LinearComboFilter,
+    NearZeroVarDropper,
+    PreProcess,
+    find_correlation,
+    find_linear_combos,
+    near_zero_var,
+)
 from .resampling import StratifiedPartition, TrainControl
 from .tuning import TrainClassifier, TrainRegressor, train
 
@@ -10,13 +20,22 @@ __version__ = "0.1.0"
 
 __all__ = [
     "ConfusionReport",
+    "CorrelationFilter",
+    "LinearComboFilter",
     "Method",
+    "NearZeroVarDropper",
     "PostResampleScorer",
+    "PreProcess",
+    "RecursiveFeatureSelector",
     "StratifiedPartition",
     "TrainClassifier",
     "TrainControl",
     "TrainRegressor",
+    "VarImp",
     "available_methods",
+    "find_correlation",
+    "find_linear_combos",
+    "near_zero_var",
     "post_resample",
     "register_method",
     "train",

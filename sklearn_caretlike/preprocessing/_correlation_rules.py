@@ -10,6 +10,8 @@ CARET_FAST_FROM = 100
 """The number of columns at which caret changes to its simpler rule."""
 TIE_DECIMALS = 12
 """Means that agree this far are tied, so that rounding error does not choose a column."""
+ROUGH_MEAN_ERROR = 1e-7
+"""Means from the float32 screen that are closer than this are taken again in float64."""
 
 
 class Drops(NamedTuple):
@@ -48,8 +50,8 @@ def _choose(source: Correlations, cutoff: float, rule: str) -> Drops:
         suspects = source.judged
         drop = _caret_stepwise(source, cutoff)
     else:
-        suspects = source.suspects(cutoff) if len(source.judged) else source.judged
-        conflicts = _find_conflicts(source, suspects, cutoff)
+        suspects, rough_sums = source.screen(cutoff) or (source.judged, None)
+        conflicts = _find_conflicts(source, suspects, cutoff, rough_sums)
         drop = _caret_at_once(conflicts) if rule == "caret" else _fewest_conflicts_first(conflicts)
     dropped = suspects[drop]
     partner, r = _strongest(source, dropped, suspects[~drop])
@@ -59,7 +61,9 @@ def _choose(source: Correlations, cutoff: float, rule: str) -> Drops:
     return Drops(dropped, partner, r)
 
 
-def _find_conflicts(source: Correlations, suspects: np.ndarray, cutoff: float) -> _Conflicts:
+def _find_conflicts(
+    source: Correlations, suspects: np.ndarray, cutoff: float, rough_sums: np.ndarray | None
+) -> _Conflicts:
     n = len(suspects)
     bits = np.zeros((n, -(-n // 8)), dtype=np.uint8)
     counts, sums = np.zeros(n, dtype=np.intp), np.zeros(n)
@@ -82,9 +86,13 @@ def _find_conflicts(source: Correlations, suspects: np.ndarray, cutoff: float) -
             else:
                 record(row, column, strength, conflict)
                 record(column, row, strength.T, conflict.T)
-    if n < len(source.judged):
+    if rough_sums is not None:
+        order = np.argsort(rough_sums)
+        close = np.diff(rough_sums[order]) < ROUGH_MEAN_ERROR * len(source.judged)
+        tied = np.union1d(order[:-1][close], order[1:][close])
+        sums = np.where(np.isin(np.arange(n), tied), sums, rough_sums)
         cleared = np.setdiff1d(source.judged, suspects, assume_unique=True)
-        for rows in in_tiles(np.flatnonzero(counts)):
+        for rows in in_tiles(tied):
             for b in in_tiles(cleared):
                 sums[rows] += np.abs(source.between(suspects[rows], b)).sum(axis=1)
     return _Conflicts(bits, counts, (sums / max(len(source.judged), 1)).round(TIE_DECIMALS))
@@ -102,6 +110,7 @@ def _fewest_conflicts_first(conflicts: _Conflicts) -> np.ndarray:
         undecided[partners] = undecided[keep] = False
         for some in in_tiles(partners):
             counts -= conflicts.of(some).sum(axis=0)
+        undecided &= counts > 0
     return drop
 
 

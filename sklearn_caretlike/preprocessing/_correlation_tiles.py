@@ -34,9 +34,8 @@ class KnownCorrelations:
         tile[np.isnan(tile)] = 0
         return tile.clip(-1, 1, out=tile)
 
-    def suspects(self, cutoff: float) -> np.ndarray:
-        """Return the columns that may be in a conflict."""
-        return self.judged
+    def screen(self, cutoff: float) -> None:
+        """Do nothing: a look at the matrix is as quick as any screen."""
 
 
 class DataCorrelations:
@@ -88,39 +87,35 @@ class DataCorrelations:
             r *= b_scale
         return r.clip(-1, 1, out=r)
 
-    def suspects(self, cutoff: float) -> np.ndarray:
-        """Return the columns that may be in a conflict, having cleared others on a few rows.
+    def screen(self, cutoff: float) -> tuple[np.ndarray, np.ndarray] | None:
+        """Return the columns that may be in a conflict, and roughly their sums of ``|r|``.
 
-        For centred columns of length 1, cut into a head and a tail, Cauchy-Schwarz gives
-        ``|r| <= |head . head| + length(tail) * length(tail)``. No conflict can escape this bound.
+        This works in float32, at twice the speed, with a margin for the worst that rounding can
+        do. It gives up, returning None, where it would clear too few columns to pay.
         """
-        # Unrelated columns are cleared once the head holds clearly more than 1 - cutoff.
-        n_head = int(self.n_rows * (1 - cutoff) + 3 * np.sqrt(self.n_rows))
-        if self.is_sparse or self.has_gaps.any() or n_head >= self.n_rows:
-            return self.judged
-        head = np.arange(n_head) * self.n_rows // n_head  # spread out, as rows may be sorted
-        everyone = np.arange(len(self.judged))
-        heads = np.empty((len(everyone), n_head), dtype=np.float32)
-        tails = np.empty(len(everyone), dtype=np.float32)
-        for part in in_tiles(everyone, max(CELLS_PER_BATCH // self.n_rows, 1)):
+        if self.is_sparse or self.has_gaps.any():
+            return None
+        n = len(self.judged)
+        scaled = np.empty((n, self.n_rows), dtype=np.float32)
+        for part in in_tiles(np.arange(n), max(CELLS_PER_BATCH // self.n_rows, 1)):
             centred, _ = self._prepared(self.judged[part])
-            heads[part] = scaled = centred[:, head] / np.sqrt(_squares(centred))[:, None]
-            tails[part] = np.sqrt(np.maximum(1 - _squares(scaled), 0))
-        limit = cutoff - (n_head + 8) * np.finfo(np.float32).eps  # the worst that rounding can do
-        suspect = np.zeros(len(everyone), dtype=bool)
-        tiles = [slice(start, start + TILE // 2) for start in everyone[:: TILE // 2]]
+            centred *= 1 / np.sqrt(_squares(centred))[:, None]
+            scaled[part] = centred
+        limit = cutoff - (self.n_rows + 8) * float(np.finfo(np.float32).eps)
+        strongest, sums = np.zeros(n, dtype=np.float32), np.zeros(n)
+        tiles = [slice(start, start + TILE) for start in range(0, n, TILE)]
         for number, a in enumerate(tiles):
             for b in tiles[number:]:
-                if suspect[a].all() and suspect[b].all():
-                    continue
-                bound = np.abs(heads[a] @ heads[b].T)
-                bound += tails[a, None] * tails[b]
+                strength = scaled[a] @ scaled[b].T
+                np.abs(strength, out=strength)
                 if a is b:
-                    np.fill_diagonal(bound, -1)
-                possible = bound > limit
-                suspect[a] |= possible.any(axis=1)
-                suspect[b] |= possible.any(axis=0)
-        return self.judged[suspect]
+                    np.fill_diagonal(strength, 0)
+                for side, axis in [(a, 1)] if a is b else [(a, 1), (b, 0)]:
+                    strongest[side] = np.maximum(strongest[side], strength.max(axis=axis))
+                    sums[side] += strength.sum(axis=axis, dtype=np.float64)
+            if (strongest > limit).sum() > n / 2:
+                return None
+        return self.judged[strongest > limit], sums[strongest > limit]
 
     def _prepared(self, positions: np.ndarray) -> tuple[Any, Any]:
         """Return columns with 0 in their gaps, centred if dense, and the gaps as 0/1 or None."""
