@@ -10,6 +10,7 @@ from .._display.numbers import format_table
 from .._display.report import Block, Grid
 from .._messages import counted, quoted
 from ..methods import Method
+from ..preprocessing import PreProcess
 from ..resampling._plan import Plan
 from ._candidates import Candidates
 from ._coefficients import flat_steps
@@ -33,7 +34,7 @@ def describe_setup(
     width = max(line.index(" ") for line in counts)
     lines = ["No pre-processing", f"Resampling: {plan.description}"]
     if "preprocess" in named:
-        parts = [type(part).__name__ for part in flat_steps(named["preprocess"])]
+        parts = [words for part in flat_steps(named["preprocess"]) for words in _actions(part)]
         lines[0] = f"Pre-processing: {', '.join(parts)}"
     if plan.splits and plan.method != "oob":
         sizes = [str(len(split.train)) for split in plan.splits[:SIZES_SHOWN]]
@@ -50,6 +51,10 @@ def describe_setup(
         "metrics": list(judge.names) if plan.splits else [],
         "greater_is_better": judge.greater_is_better,
     }
+
+
+def _actions(step: Any) -> list[str]:
+    return step._actions() if isinstance(step, PreProcess) else [type(step).__name__]
 
 
 def describe_rule(selection: Any, judge: Judge) -> str:

@@ -1,6 +1,6 @@
 """The steps between the raw table and the model: formula, dummy coding and preprocessing."""
 
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from copy import deepcopy
 from typing import Any, NamedTuple
 
@@ -19,7 +19,8 @@ from .._data.tables import (
 )
 from .._data.transformer import TableTransformer
 from .._seeds import seeded
-from ..preprocessing import DummyCoder, FormulaTerms
+from ..preprocessing import DummyCoder, FormulaTerms, PreProcess
+from ..preprocessing._operations import CHANGE_UNITS_ONLY, resolve_names
 from ._fitting import fit_params
 
 
@@ -32,22 +33,48 @@ class Step(NamedTuple):
 
 
 def plan_steps(
-    formula: str | None, preprocess: Any, *, code_dummies: bool, seed: int
+    formula: str | None,
+    preprocess: Any,
+    *,
+    code_dummies: bool,
+    seed: int,
+    ignores_scale: bool = False,
 ) -> list[Step]:
-    """List the steps in the order in which they run."""
-    steps = []
+    """List the steps in the order in which they run.
+
+    ``ignores_scale`` says that the model predicts the same whatever its columns' origins and units.
+    """
+    steps, names = [], _step_names(preprocess)
     if formula is not None:
         steps.append(
             Step("formula", FormulaTerms(formula), isinstance(formula, str) and learns(formula))
         )
-    if preprocess is not None:
-        if isinstance(preprocess, type) or not hasattr(preprocess, "transform"):
-            raise ValueError(f"preprocess must be a transformer instance; got {preprocess!r}.")
+    if _is_transformer(preprocess):
         steps.append(Step("preprocess", seeded(clone(preprocess), seed), True))
     if code_dummies:
         # The list of levels says nothing of the outcome, and caret too makes it just once.
         steps.append(Step("dummies", DummyCoder(), False))
+    if names:
+        harmless = ignores_scale and CHANGE_UNITS_ONLY.issuperset(names)
+        steps.append(Step("preprocess", PreProcess(names, random_state=seed), not harmless))
     return steps
+
+
+def _is_transformer(preprocess: Any) -> bool:
+    is_instance = not isinstance(preprocess, type)
+    return is_instance and hasattr(preprocess, "fit") and hasattr(preprocess, "transform")
+
+
+def _step_names(preprocess: Any) -> list[str]:
+    """Return the steps that ``preprocess`` names; none if it is a transformer."""
+    if preprocess is None or _is_transformer(preprocess):
+        return []
+    if not isinstance(preprocess, Collection) or not all(isinstance(n, str) for n in preprocess):
+        raise ValueError(
+            "preprocess must be a name such as 'pca', a list of names or a transformer instance; "
+            f"got {preprocess!r}. Join several transformers with make_pipeline."
+        )
+    return resolve_names(preprocess, "preprocess")
 
 
 def count_shared(steps: Sequence[Step]) -> int:
@@ -64,7 +91,8 @@ def fit_steps(steps: Sequence[Step], sample: Sample) -> tuple[list[tuple[str, An
         try:
             X = step.fit_transform(_safe_input(step, X), sample.decode(sample.y).copy(), **params)
         except ValueError as error:
-            if name == "preprocess" and not numeric_mask(as_table(X, accept_sparse=True)).all():
+            is_users = name == "preprocess" and not isinstance(step, PreProcess)
+            if is_users and not numeric_mask(as_table(X, accept_sparse=True)).all():
                 error.add_note(
                     "preprocess gets the raw table, with its text and category columns. If it "
                     "needs numbers, put sklearn_caretlike.preprocessing.DummyCoder before it."
@@ -96,8 +124,9 @@ def check_complete(X: Any, fitted: Sequence[tuple[str, Any]]) -> None:
     if not numeric_mask(table).all():
         return
     if len(incomplete := columns_where(np.isnan, float_matrix(table))):
-        names = [column_names(table)[position] for position in incomplete]
-        if coder := dict(fitted).get("dummies"):
-            sources = dict(zip(map(str, coder._labels_out), coder.sources_, strict=True))
-            names = [coder._labels_in[sources[name]] if name in sources else name for name in names]
-        raise missing_values_error(list(dict.fromkeys(names)))
+        names: list[Any] = column_names(table)
+        for _, step in reversed(fitted):
+            if not isinstance(step, DummyCoder | PreProcess):
+                break
+            incomplete, names = step.sources_[incomplete], step._labels_in
+        raise missing_values_error(list(dict.fromkeys(names[i] for i in incomplete)))
