@@ -46,9 +46,13 @@ def real_table(task: str) -> tuple[str, pd.DataFrame]:
     return "credit", load_credit(dropna=True).rename(columns={"Status": "y"})
 
 
-def standard_problems(task: str, control: TrainControl) -> Iterator[Problem]:
+def simulated_problems(task: str, control: TrainControl) -> Iterator[Problem]:
     for n_rows, n_columns in SIZES:
         table = simulate(n_rows + N_TEST_ROWS, n_columns, task)
         yield Problem("simulated", table, N_TEST_ROWS, control)
+
+
+def standard_problems(task: str, control: TrainControl) -> Iterator[Problem]:
+    yield from simulated_problems(task, control)
     name, table = real_table(task)
     yield Problem(name, table, len(table) // 5, control)

@@ -38,6 +38,8 @@ class Predictions:
     """Why a candidate, given by its row here, has no predictions."""
     scores: np.ndarray | None = None
     """(candidates,): the verdict of a scorer that has to see the fitted model itself."""
+    detail: Any = None
+    """Anything else that the learner found in this split, such as its ranking of the columns."""
 
     @classmethod
     def from_proba(cls, proba: np.ndarray) -> Self:

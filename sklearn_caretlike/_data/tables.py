@@ -149,7 +149,8 @@ def missing_values_error(labels: Sequence[Hashable]) -> ValueError:
     """Build the error for missing values that nothing handles."""
     return ValueError(
         f"Found missing values (NaN) in {quoted(labels)}, which this model cannot use. Impute "
-        "them, for instance with preprocess=['medianImpute'], or drop those rows first."
+        "them, with preprocess='medianImpute' in train or with a PreProcess step, or drop "
+        "those rows first."
     )
 
 

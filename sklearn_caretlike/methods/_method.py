@@ -111,6 +111,14 @@ class Method:
         complex, -1 if it is simpler.
     shortcut : Shortcut, optional
         How to predict many candidates or resamples at once.
+    importance : tuple of (str, callable), optional
+        The name of a measure, and ``measure(model, sample)`` with a value for each column. By
+        default, the model's ``feature_importances_`` or standardised ``coef_``, else the filter.
+    nested_fits : callable, optional
+        A shortcut for backward elimination. ``nested_fits(sample, estimator, groups, sizes)``
+        returns a function of one split, or None to decline.
+    ignores_scale : bool, default=False
+        Whether centring and scaling the columns leaves its predictions as they are.
     releases_gil : bool, default=False
         Whether threads can share its work. If not, ``n_jobs`` uses processes.
     wants_table : bool, default=False
@@ -141,6 +149,9 @@ class Method:
     random: Callable[[GridInput], Mapping[str, Any]] | None = None
     simplest_first: Mapping[str, int] = field(default_factory=dict)
     shortcut: Shortcut | None = None
+    importance: tuple[str, Callable[[Any, Any], np.ndarray]] | None = None
+    nested_fits: Callable[..., Callable[[Split], Predictions | None] | None] | None = None
+    ignores_scale: bool = False
     releases_gil: bool = False
     wants_table: bool = False
 

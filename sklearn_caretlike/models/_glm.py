@@ -17,7 +17,10 @@ from .._public import public
 from ._basis import orthonormal_basis
 from ._families import REGRESSION_FAMILIES, Family, class_probabilities, family_of_classes
 from ._glm_summary import GLMSummary, coefficient_table, fit_statistics
+from ._importance import Groups, Importance, needed, ridge_importance, wald_statistics
 from ._newton import maximise_likelihood
+
+EXACT_FIT = 1e-20
 
 
 class _BaseGLM(BaseEstimator):
@@ -45,10 +48,9 @@ class _BaseGLM(BaseEstimator):
         self.aliased_ = [names[position] for position in np.flatnonzero(~basis.kept[1:])]
         self._statistics = fit_statistics(solution, family, y, weights, self.fit_intercept)
         root = lapack.dtrtri(solution.factor)[0].reshape(len(y), basis.Z.shape[1], -1)
-        errors = np.linalg.norm(basis.to_coefficients @ root, axis=2)
+        self._covariance_root = basis.to_coefficients @ root * self._statistics.get("sigma", 1)
         estimates = solution.coefficients @ basis.to_coefficients.T
         self._estimates = np.where(basis.kept, estimates, np.nan)
-        self._std_errors = np.where(basis.kept, errors * self._statistics.get("sigma", 1), np.nan)
         if self.separated_:
             warn(
                 "The predictors separate the outcome perfectly, in all rows or in some. The "
@@ -57,6 +59,14 @@ class _BaseGLM(BaseEstimator):
                 ConvergenceWarning,
             )
         return estimates
+
+    def _importance(self, groups: Groups, sample: Sample | None) -> Importance:
+        fit = self._statistics
+        is_exact = fit["df_residual"] <= 0 or fit["deviance"] <= EXACT_FIT * fit["null_deviance"]
+        if self.separated_ or is_exact:  # the standard errors mean nothing
+            return ridge_importance(groups, needed(sample, self))
+        values = wald_statistics(self._estimates[:, 1:], self._covariance_root[:, 1:], groups)
+        return Importance(values, "|t|" if self.family_ == "gaussian" else "|z|")
 
     def _linear_predictor(self, X: Any) -> np.ndarray:
         X = check_numbers(self, X, reset=False)
@@ -78,7 +88,10 @@ class _BaseGLM(BaseEstimator):
         index = pd.Index(terms[first:], name="term")
         if self.family_ == "multinomial":
             index = pd.MultiIndex.from_product([self.classes_[1:], index], names=["class", "term"])
-        estimates, errors = self._estimates[:, first:].ravel(), self._std_errors[:, first:].ravel()
+        errors = (
+            np.linalg.norm(self._covariance_root, axis=2) + 0 * self._estimates
+        )  # NaN if aliased
+        estimates, errors = self._estimates[:, first:].ravel(), errors[:, first:].ravel()
         return coefficient_table(index, estimates, errors, self.family_, self._statistics)
 
     def summary(self) -> GLMSummary:

@@ -9,7 +9,6 @@ from typing import Any, ClassVar, Self
 import numpy as np
 import pandas as pd
 from scipy import sparse
-from sklearn import config_context
 from sklearn.base import clone
 from sklearn.pipeline import Pipeline
 from sklearn.utils import Tags, get_tags
@@ -19,6 +18,7 @@ from .._data.libraries import is_frame
 from .._data.outcomes import Task
 from .._data.sample import Sample, check_sample
 from .._data.tables import check_table
+from .._display.plots import plot_profile
 from .._display.report import Block, PrintableEstimator
 from .._messages import check_count
 from .._seeds import as_seed, seeded
@@ -29,12 +29,14 @@ from ..models import GLMSummary
 from ..resampling._plan import Plan, make_plan
 from ._candidates import Candidates, list_candidates
 from ._coefficients import coefficients_of, flat_steps
+from ._context import inner_fits
 from ._engine import Engine
 from ._evaluation import Evaluation, check_selection
 from ._fitting import codes_text_itself, fit_model, fit_params, may_handle_nan
 from ._judge import Judge, make_judge
 from ._learner import MethodLearner, as_matrix
 from ._printout import describe_choice, describe_setup, train_report
+from ._ranking import Ranking, training_ranking
 from ._steps import Step, apply_steps, check_complete, count_shared, fit_steps, plan_steps
 
 
@@ -99,8 +101,7 @@ class BaseTrain(PrintableEstimator):
         table = check_table(self, X, reset=True, accept_sparse=True)
         raw = X if is_frame(X) else table.to_numpy() if isinstance(table, pd.DataFrame) else table
         sample = check_sample(table, y, self._task, sample_weight, groups).with_X(raw)
-        # Weights and groups reach the inner estimators by plain keywords, whatever they request.
-        with config_context(enable_metadata_routing=False):
+        with inner_fits(table, self.n_jobs):
             self._fit(sample, get_method(self.method), as_seed(self.random_state))
         return self
 
@@ -110,7 +111,13 @@ class BaseTrain(PrintableEstimator):
         fit_params(example, sample)  # refuses weights that the model cannot use
         plan = make_plan(self.cv, sample, seed)
         code_dummies = not (method.wants_table and codes_text_itself(example))
-        steps = plan_steps(self.formula, self.preprocess, code_dummies=code_dummies, seed=seed)
+        steps = plan_steps(
+            self.formula,
+            self.preprocess,
+            code_dummies=code_dummies,
+            seed=seed,
+            ignores_scale=method.ignores_scale and getattr(example, "fit_intercept", True),
+        )
         n_shared = count_shared(steps)
         shared_steps, shared = fit_steps(steps[:n_shared], sample)
         learned_steps, ready = fit_steps(steps[n_shared:], shared)
@@ -147,12 +154,13 @@ class BaseTrain(PrintableEstimator):
             self.best_index_, self.best_score_, self._notes = 0, np.nan, []
 
         self.best_params_ = dict(candidates.tuned[self.best_index_])
+        self._varying = candidates.varying()
         own_rows = ready.with_X(deepcopy(ready.X))  # the model may work in place
         self.final_model_ = fit_model(estimators[self.best_index_], own_rows)
-        self._fitted_values, self._training_table = (
-            None,
-            ready.X if code_dummies else deepcopy(ready.X),
-        )
+        # For a model such as kNN, fitted values and importances cost as much as the tuning. So
+        # they wait, with the rows that they need, until they are asked for or pickled.
+        self._pending = (ready if code_dummies else ready.with_X(deepcopy(ready.X)), method)
+        self._derived: dict[str, Any] = {}
         self.best_estimator_ = Pipeline([*fitted_steps, ("model", self.final_model_)])
 
     def _example(self, method: Method) -> Any:
@@ -203,7 +211,7 @@ class BaseTrain(PrintableEstimator):
             self.selection, self.results_, candidates.order()
         )
         self.best_score_ = float(self.results_[self.metric_].iloc[winner])
-        self.resamples_ = evaluation.resamples(winner)
+        self.resamples_, self._errors = evaluation.resamples(winner), evaluation.standard_errors()
         has_proba = hasattr(estimators[winner], "predict_proba")
         self.predictions_ = evaluation.held_out(winner, with_proba=has_proba)
         self._notes = [
@@ -219,17 +227,22 @@ class BaseTrain(PrintableEstimator):
     def fitted_values_(self) -> np.ndarray:
         """The final model's predictions for its own training rows."""
         check_is_fitted(self)
-        # For a model such as kNN they cost as much as the tuning, so they wait until asked for.
-        if self._fitted_values is None:
-            self._fitted_values = self.final_model_.predict(self._training_table)
-            self._training_table = None
-        return self._fitted_values
+        if "fitted_values" not in self._derived:
+            self._derived["fitted_values"] = self.final_model_.predict(deepcopy(self._pending[0].X))
+        return self._derived["fitted_values"]
+
+    def _ranking(self) -> Ranking | None:
+        """Return the importance of the columns, as the training rows show it."""
+        if "ranking" not in self._derived:
+            self._derived["ranking"] = training_ranking(self.best_estimator_, *self._pending)
+        return self._derived["ranking"]
 
     def __getstate__(self) -> dict[str, Any]:
         state = dict(super().__getstate__())
-        if "_training_table" in state:  # a pickle holds no training rows
-            fitted_values = self.fitted_values_ if self.__sklearn_is_fitted__() else None
-            state |= {"_fitted_values": fitted_values, "_training_table": None}
+        if state.pop("_pending", None) and self.__sklearn_is_fitted__():
+            state["_derived"] = {"fitted_values": self.fitted_values_, "ranking": None}
+            with suppress(Exception):  # a model whose columns cannot be ranked must still be saved
+                state["_derived"]["ranking"] = self._ranking()
         return state
 
     def _model_input(self, X: Any) -> Any:
@@ -287,6 +300,27 @@ class BaseTrain(PrintableEstimator):
                 "this model for its resampling results, or look at its final_model_."
             )
         return replace(model.summary(), coefficients=self.coefficients())
+
+    def plot(self, ax: Any = None) -> Any:
+        """Draw the resampled score of each candidate, with standard errors and the winner marked.
+
+        Parameters
+        ----------
+        ax : matplotlib.axes.Axes, optional
+            Where to draw; by default a new figure.
+
+        Returns
+        -------
+        matplotlib.axes.Axes
+            The axes.
+        """
+        check_is_fitted(self)
+        if self.resamples_.empty:
+            raise ValueError("With cv='none' there are no resampled scores to plot.")
+        label = f"{self.metric_}, {self._setup['plan']}"
+        return plot_profile(
+            self.results_, self._varying, self.metric_, self._errors, self.best_index_, label, ax=ax
+        )
 
     def _report(self) -> list[Block]:
         aliased = getattr(self.final_model_, "aliased_", [])

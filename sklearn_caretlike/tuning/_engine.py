@@ -47,6 +47,7 @@ class Outcome(NamedTuple):
     scores: np.ndarray | None
     errors: dict[int, Exception]
     predictions: Predictions | None
+    detail: Any = None
 
 
 @dataclass(frozen=True)
@@ -119,7 +120,8 @@ def _run_task(
                 None if judge is None else judge.score(splits[number - start].test, predictions)
             )
             errors = {block[row]: error for row, error in predictions.errors.items()}
-            outcomes.append(Outcome(number, block, scores, errors, predictions if keep else None))
+            kept = predictions if keep else None
+            outcomes.append(Outcome(number, block, scores, errors, kept, predictions.detail))
             warned += [(number, warning) for warning in caught]
             caught.clear()
     return outcomes, warned

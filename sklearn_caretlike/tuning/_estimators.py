@@ -20,8 +20,9 @@ _PARAMETERS = """method : str, Method or estimator, default="glm"
     formula : str, optional
         The right-hand side of an R formula, such as ``". - id + log(income)"``. With it,
         `predict` finds its columns by name.
-    preprocess : transformer, optional
-        It gets the raw table, and is fitted anew in each resample.
+    preprocess : str, list of str or transformer, optional
+        Methods of :class:`PreProcess`, which run after the dummy coding, or any transformer,
+        which gets the raw table. Either is fitted anew in each resample.
     cv : TrainControl, str, int, splitter or list of (train, test), default="boot"
         How to resample. A name is a :class:`TrainControl` method with its defaults. A number
         gives that many shuffled, stratified folds.

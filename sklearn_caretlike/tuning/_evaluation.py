@@ -111,6 +111,11 @@ class Evaluation:
             columns |= {f"{n}SD": sd for n, sd in zip(names, self.deviations.T, strict=True)}
         return pd.DataFrame(columns)
 
+    def standard_errors(self) -> np.ndarray:
+        """Return the standard error of each candidate's choosing score; NaN from a single split."""
+        column = self.judge.names.index(self.judge.chooser)
+        return self.deviations[:, column] / np.sqrt(self.counts[column])
+
     def choose(self, selection: Any, results: pd.DataFrame, order: Sequence[int]) -> int:
         """Apply a selection rule, or the user's own function of the results."""
         name, column = self.judge.chooser, self.judge.names.index(self.judge.chooser)
@@ -122,7 +127,7 @@ class Evaluation:
                 "Use fewer folds or another metric."
             )
         if not callable(selection):
-            errors = self.deviations[:, column] / np.sqrt(self.counts[column])
+            errors = self.standard_errors()
             return select(selection, scores, errors, self.judge.greater_is_better, order)
         winner = selection(results.copy())
         is_row = isinstance(winner, int | np.integer) and 0 <= winner < len(scores)

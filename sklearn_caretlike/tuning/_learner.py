@@ -12,8 +12,9 @@ from scipy import sparse
 from .._data.sample import Predictions, Sample, Split
 from .._data.tables import as_table, float_matrix
 from ..methods import Method
-from ._fitting import fit_model, out_of_bag_rows, predict_rows
-from ._judge import Judge, call_scorer
+from ._fitting import fit_model
+from ._judge import Judge
+from ._recorder import Recorder
 from ._steps import Step, apply_steps, fit_steps
 
 CELLS_PER_TASK = 2**22
@@ -57,9 +58,9 @@ class MethodLearner:
         out_of_bag: bool = False,
     ) -> None:
         self.method, self.estimators, self.steps = method, estimators, steps
-        self.scorer, self.with_scores = judge.model_scorer, judge.needs != "prediction"
-        self.out_of_bag, self.releases_gil = out_of_bag, method.releases_gil and not steps
-        self.shortcut = None if self.scorer is not None or out_of_bag else method.shortcut
+        self.recorder = Recorder(judge, out_of_bag)
+        self.releases_gil = method.releases_gil
+        self.shortcut = None if judge.model_scorer is not None or out_of_bag else method.shortcut
         self.sample = sample if steps or method.wants_table else as_matrix(sample)
         self.group_of = {member: number for number, group in enumerate(groups) for member in group}
         self.prepared = None if steps else self._prepare(self.sample)
@@ -111,7 +112,7 @@ class MethodLearner:
             if not self.method.wants_table:
                 train, test = as_matrix(train), as_matrix(test)
         except Exception as error:
-            failed = self._blank(len(block), len(test))
+            failed = self.recorder.blank(len(block), len(test))
             return replace(failed, errors=dict.fromkeys(range(len(block)), error))
         if self.shortcut is None:
             return self._fit_each(train, test, block)
@@ -123,43 +124,20 @@ class MethodLearner:
             parts.append(quick or self._fit_each(train, test, group))
         return _side_by_side(parts)
 
-    def _blank(self, n_candidates: int, n_rows: int) -> Predictions:
-        n_classes = len(self.sample.labels)
-        values = np.zeros((n_candidates, n_rows), dtype=self.sample.y.dtype)
-        proba = np.zeros((n_candidates, n_rows, n_classes)) if n_classes else None
-        scores = None if self.scorer is None else np.full(n_candidates, np.nan)
-        return Predictions(values, proba, scores=scores)
-
     def _fit_each(self, train: Sample, test: Sample, block: Sequence[int]) -> Predictions:
-        predictions = self._blank(len(block), len(test))
-        if predictions.proba is not None:
-            seen = np.flatnonzero(np.bincount(train.y, train.weights))
-            if len(seen) == 1:  # most classifiers refuse this, but there is only one answer
-                predictions.values[:], predictions.proba[:, :, seen[0]] = seen[0], 1
-                return predictions
+        predictions = self.recorder.blank(len(block), len(test))
+        if self.recorder.record_only_class(train, predictions):
+            return predictions
         for row, candidate in enumerate(block):
             # An estimator may work in place, so each but the last gets its own rows.
             is_last = row == len(block) - 1
             fit_on, try_on = (s if is_last else s.with_X(deepcopy(s.X)) for s in (train, test))
             try:
-                self._fit_one(self.estimators[candidate], fit_on, try_on, predictions, row)
+                model = fit_model(self.estimators[candidate], fit_on)
+                self.recorder.record(model, try_on, predictions, row)
             except Exception as error:
                 predictions.errors[row] = error
         return predictions
-
-    def _fit_one(
-        self, estimator: Any, train: Sample, test: Sample, predictions: Predictions, row: int
-    ) -> None:
-        model = fit_model(estimator, train)
-        if predictions.scores is not None:  # on its own rows, since predict may work in place
-            predictions.scores[row] = call_scorer(self.scorer, model, deepcopy(test.X), test)
-        if self.out_of_bag:
-            values, proba = out_of_bag_rows(model, test)
-        else:
-            values, proba = predict_rows(model, test.X, test, with_scores=self.with_scores)
-        predictions.values[row] = values
-        if predictions.proba is not None and proba is not None:
-            predictions.proba[row] = proba
 
 
 def _stacked(train: Sample, test: Sample) -> tuple[Sample, Split]:
