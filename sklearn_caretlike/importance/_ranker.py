@@ -18,7 +18,7 @@ from ..metrics import PostResampleScorer
 from ..models._importance import Groups, Importance, singletons, standardised
 from ..resampling._plan import make_plan
 from ..tuning._candidates import list_candidates
-from ..tuning._fitting import codes_text_itself, fit_model, may_handle_nan
+from ..tuning._fitting import codes_text_itself, fit_model, for_scoring, may_handle_nan
 from ..tuning._learner import as_matrix
 from ..tuning._lineage import group_by_origin
 from ..tuning._ranking import model_free_importance, own_ranking, through, working_steps
@@ -98,8 +98,7 @@ class Ranker:
     def fit(self, sample: Sample, *, to_rank: bool = True) -> Any:
         """Fit it to a copy of the rows, since an estimator may work in place."""
         estimator = self.build(sample)
-        if not to_rank and hasattr(estimator, "oob_importance"):
-            estimator.oob_importance = False
+        estimator = estimator if to_rank else for_scoring(estimator)
         return fit_model(estimator, sample.with_X(sample.X.copy()))
 
     @property

@@ -10,10 +10,10 @@ from sklearn.pipeline import Pipeline
 from .._data.outcomes import task_of
 from .._messages import suggestion
 from .._public import public
-from . import _linear
+from . import _linear, _trees
 from ._method import Method
 
-_CATALOGUE = {method.name: method for family in [_linear] for method in family.METHODS}
+_CATALOGUE = {method.name: method for family in [_linear, _trees] for method in family.METHODS}
 
 
 @public()

@@ -2,5 +2,15 @@
 
 from ._glm import GLMClassifier, GLMRegressor
 from ._glm_summary import GLMSummary
+from ._trees.forest import ForestClassifier, ForestRegressor
+from ._trees.tree import TreeClassifier, TreeRegressor
 
-__all__ = ["GLMClassifier", "GLMRegressor", "GLMSummary"]
+__all__ = [
+    "ForestClassifier",
+    "ForestRegressor",
+    "GLMClassifier",
+    "GLMRegressor",
+    "GLMSummary",
+    "TreeClassifier",
+    "TreeRegressor",
+]

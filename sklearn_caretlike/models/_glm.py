@@ -1,19 +1,19 @@
 """Unpenalised linear and generalised linear models, with R's inference."""
 
-from typing import Any, Self
+from typing import Any
 
 import numpy as np
 import pandas as pd
 from scipy.linalg import lapack
-from sklearn.base import BaseEstimator, ClassifierMixin, RegressorMixin
 from sklearn.exceptions import ConvergenceWarning
 from sklearn.utils import Tags
 from sklearn.utils.validation import check_is_fitted
 
-from .._data.sample import Sample, check_sample
-from .._data.tables import check_numbers, fitted_names
+from .._data.sample import Sample
+from .._data.tables import fitted_names
 from .._messages import check_choice, warn
 from .._public import public
+from ._base import Classifier, Learner, Regressor
 from ._basis import orthonormal_basis
 from ._families import REGRESSION_FAMILIES, Family, class_probabilities, family_of_classes
 from ._glm_summary import GLMSummary, coefficient_table, fit_statistics
@@ -23,13 +23,13 @@ from ._newton import maximise_likelihood
 EXACT_FIT = 1e-20
 
 
-class _BaseGLM(BaseEstimator):
+class _BaseGLM(Learner):
     fit_intercept: bool
 
     def _family(self, sample: Sample) -> Family:
         raise NotImplementedError
 
-    def _fit(self, sample: Sample) -> np.ndarray:
+    def _estimate(self, sample: Sample) -> np.ndarray:
         """Fit, and return the intercept and the slopes of each equation."""
         family = self._family(sample)
         if sample.weights is not None and not sample.weights.all():
@@ -68,8 +68,7 @@ class _BaseGLM(BaseEstimator):
         values = wald_statistics(self._estimates[:, 1:], self._covariance_root[:, 1:], groups)
         return Importance(values, "|t|" if self.family_ == "gaussian" else "|z|")
 
-    def _linear_predictor(self, X: Any) -> np.ndarray:
-        X = check_numbers(self, X, reset=False)
+    def _linear_predictor(self, X: np.ndarray) -> np.ndarray:
         return np.atleast_2d(self.coef_) @ X.T + np.reshape(self.intercept_, (-1, 1))
 
     def coefficients(self) -> pd.DataFrame:
@@ -108,12 +107,13 @@ class _BaseGLM(BaseEstimator):
 
 
 @public("models")
-class GLMRegressor(RegressorMixin, _BaseGLM):
+class GLMRegressor(Regressor, _BaseGLM):
     """Least squares, Poisson or binomial regression, without a penalty: R's ``lm`` and ``glm``.
 
     It minimises the weighted deviance. The result does not depend on the units of the columns.
     A column that earlier ones explain, to one part in 10 million of its spread, is aliased: it is
-    left out of the fit and named in ``aliased_``.
+    left out of the fit and named in ``aliased_``. As in R, the degrees of freedom count rows,
+    not weights.
 
     Parameters
     ----------
@@ -160,43 +160,12 @@ class GLMRegressor(RegressorMixin, _BaseGLM):
         self.family = family
         self.fit_intercept = fit_intercept
 
-    def fit(self, X: Any, y: Any, sample_weight: Any = None) -> Self:
-        """Fit the model.
-
-        Parameters
-        ----------
-        X : array-like of shape (n_samples, n_features)
-            Numeric predictors.
-        y : array-like of shape (n_samples,)
-            The outcome.
-        sample_weight : array-like of shape (n_samples,), optional
-            Case weights. As in R, the degrees of freedom count rows, not weights.
-
-        Returns
-        -------
-        self
-            The fitted model.
-        """
-        X = check_numbers(self, X, reset=True)
-        [estimates] = self._fit(check_sample(X, y, "regression", sample_weight))
+    def _fit(self, sample: Sample) -> None:
+        [estimates] = self._estimate(sample)
         self.intercept_, self.coef_ = float(estimates[0]), estimates[1:]
-        return self
 
-    def predict(self, X: Any) -> np.ndarray:
-        """Predict the mean outcome.
-
-        Parameters
-        ----------
-        X : array-like of shape (n_samples, n_features)
-            Numeric predictors.
-
-        Returns
-        -------
-        ndarray of shape (n_samples,)
-            The predictions, on the scale of the outcome.
-        """
-        eta = self._linear_predictor(X)
-        return REGRESSION_FAMILIES[self.family_].mean(eta)[0]
+    def _predict(self, X: np.ndarray) -> np.ndarray:
+        return REGRESSION_FAMILIES[self.family_].mean(self._linear_predictor(X))[0]
 
     def _family(self, sample: Sample) -> Family:
         family = REGRESSION_FAMILIES[check_choice("family", self.family, REGRESSION_FAMILIES)]
@@ -210,7 +179,7 @@ class GLMRegressor(RegressorMixin, _BaseGLM):
 
 
 @public("models")
-class GLMClassifier(ClassifierMixin, _BaseGLM):
+class GLMClassifier(Classifier, _BaseGLM):
     """Logistic regression without a penalty, for two or more classes: R's ``glm``.
 
     It minimises the weighted log loss. Each equation gives the log-odds of one class against
@@ -259,32 +228,11 @@ class GLMClassifier(ClassifierMixin, _BaseGLM):
         self.family = family
         self.fit_intercept = fit_intercept
 
-    def fit(self, X: Any, y: Any, sample_weight: Any = None) -> Self:
-        """Fit the model.
-
-        Parameters
-        ----------
-        X : array-like of shape (n_samples, n_features)
-            Numeric predictors.
-        y : array-like of shape (n_samples,)
-            The class labels.
-        sample_weight : array-like of shape (n_samples,), optional
-            Case weights.
-
-        Returns
-        -------
-        self
-            The fitted model.
-        """
-        sample = check_sample(
-            check_numbers(self, X, reset=True), y, "classification", sample_weight
-        )
-        estimates = self._fit(sample)
+    def _fit(self, sample: Sample) -> None:
+        estimates = self._estimate(sample)
         if len(estimates) > 1:
             estimates = np.vstack([np.zeros(estimates.shape[1]), estimates])
-        self.classes_ = sample.labels
         self.intercept_, self.coef_ = estimates[:, 0], estimates[:, 1:]
-        return self
 
     def decision_function(self, X: Any) -> np.ndarray:
         """Return log-odds against ``classes_[0]``.
@@ -299,40 +247,11 @@ class GLMClassifier(ClassifierMixin, _BaseGLM):
         ndarray of shape (n_samples,) or (n_samples, n_classes)
             For two classes, those of ``classes_[1]``.
         """
-        eta = self._linear_predictor(X)
+        eta = self._linear_predictor(self._numbers(X))
         return eta[0] if len(eta) == 1 else eta.T
 
-    def predict_proba(self, X: Any) -> np.ndarray:
-        """Return class probabilities.
-
-        Parameters
-        ----------
-        X : array-like of shape (n_samples, n_features)
-            Numeric predictors.
-
-        Returns
-        -------
-        ndarray of shape (n_samples, n_classes)
-            In the order of ``classes_``.
-        """
-        eta = self._linear_predictor(X)
-        return class_probabilities(eta[1 - len(self.classes_) :])
-
-    def predict(self, X: Any) -> np.ndarray:
-        """Return the likeliest class.
-
-        Parameters
-        ----------
-        X : array-like of shape (n_samples, n_features)
-            Numeric predictors.
-
-        Returns
-        -------
-        ndarray of shape (n_samples,)
-            The labels.
-        """
-        likeliest = self.predict_proba(X).argmax(axis=1)
-        return self.classes_[likeliest]
+    def _predict(self, X: np.ndarray) -> np.ndarray:
+        return class_probabilities(self._linear_predictor(X)[1 - len(self.classes_) :])
 
     def _family(self, sample: Sample) -> Family:
         n_classes = len(sample.labels)

@@ -32,7 +32,7 @@ from ._coefficients import coefficients_of, flat_steps
 from ._context import inner_fits
 from ._engine import Engine
 from ._evaluation import Evaluation, check_selection
-from ._fitting import codes_text_itself, fit_model, fit_params, may_handle_nan
+from ._fitting import codes_text_itself, fit_model, fit_params, for_scoring, may_handle_nan
 from ._judge import Judge, make_judge
 from ._learner import MethodLearner, as_matrix
 from ._printout import describe_choice, describe_setup, train_report
@@ -156,7 +156,10 @@ class BaseTrain(PrintableEstimator):
         self.best_params_ = dict(candidates.tuned[self.best_index_])
         self._varying = candidates.varying()
         own_rows = ready.with_X(deepcopy(ready.X))  # the model may work in place
-        self.final_model_ = fit_model(estimators[self.best_index_], own_rows)
+        winner = estimators[self.best_index_]
+        if method.releases_gil and getattr(winner, "n_jobs", 1) is None:
+            winner.n_jobs = self.n_jobs
+        self.final_model_ = fit_model(winner, own_rows)
         # For a model such as kNN, fitted values and importances cost as much as the tuning. So
         # they wait, with the rows that they need, until they are asked for or pickled.
         self._pending = (ready if code_dummies else ready.with_X(deepcopy(ready.X)), method)
@@ -192,14 +195,17 @@ class BaseTrain(PrintableEstimator):
         plan: Plan,
     ) -> MethodLearner:
         if plan.method == "oob":
-            if "oob_score" not in estimators[0].get_params(deep=False):
+            params = estimators[0].get_params(deep=False)
+            if params.keys().isdisjoint(["oob_score", "oob_importance"]):
                 raise ValueError(f"cv='oob' needs a bagged model, and {method.name} is not one.")
             if steps or judge.model_scorer is not None:
                 raise ValueError(
                     "cv='oob' fits only once, so it can neither refit the preprocessing without "
                     "the held-out rows nor hand them to a scorer function. Use cv='cv'."
                 )
-            estimators = [clone(estimator).set_params(oob_score=True) for estimator in estimators]
+            if "oob_score" in params:
+                estimators = [clone(each).set_params(oob_score=True) for each in estimators]
+        estimators = [for_scoring(estimator) for estimator in estimators]
         groups = candidates.blocks(method.shortcut.serves if method.shortcut else ())
         return MethodLearner(method, estimators, groups, sample, steps, judge, plan.method == "oob")
 

@@ -1,18 +1,17 @@
 """``TrainRegressor`` and ``TrainClassifier``: caret's ``train`` as estimators."""
 
 from collections.abc import Mapping
-from typing import Any, TypeVar
+from typing import Any
 
 import numpy as np
 from sklearn.base import ClassifierMixin, RegressorMixin
 from sklearn.utils.metaestimators import available_if
 
 from .._data.sample import Sample
+from .._docs import with_shared_docs
 from .._public import public
 from ._base import BaseTrain
 from ._judge import Judge
-
-T = TypeVar("T")
 
 _PARAMETERS = """method : str, Method or estimator, default="glm"
         A name from :func:`available_methods`, or any scikit-learn estimator. Text and category
@@ -78,17 +77,8 @@ _ATTRIBUTES = """results_ : pandas.DataFrame
         Their names, if they had any."""
 
 
-def _with_shared_docs(cls: T) -> T:
-    doc = cls.__doc__ or ""
-    indent = "\n    " if "\n    Parameters" in doc else "\n"  # Python 3.13 dedents docstrings
-    for mark, text in {"{parameters}": _PARAMETERS, "{attributes}": _ATTRIBUTES}.items():
-        doc = doc.replace(mark, text.replace("\n    ", indent))
-    cls.__doc__ = doc
-    return cls
-
-
 @public()
-@_with_shared_docs
+@with_shared_docs(parameters=_PARAMETERS, attributes=_ATTRIBUTES)
 class TrainRegressor(RegressorMixin, BaseTrain):
     """Tune a regression by resampling, and fit the best candidate to all the rows.
 
@@ -121,7 +111,7 @@ class TrainRegressor(RegressorMixin, BaseTrain):
 
 
 @public()
-@_with_shared_docs
+@with_shared_docs(parameters=_PARAMETERS, attributes=_ATTRIBUTES)
 class TrainClassifier(ClassifierMixin, BaseTrain):
     """Tune a classifier by resampling, and fit the best candidate to all the rows.
 

@@ -1,6 +1,7 @@
 """Fit any estimator to a sample, and ask it for what it can give."""
 
 from collections.abc import Iterator
+from functools import reduce
 from inspect import Parameter, signature
 from typing import Any
 
@@ -97,6 +98,12 @@ def _forwards_keywords(estimator: Any) -> bool:
     return any(parameter.kind is Parameter.VAR_KEYWORD for parameter in parameters)
 
 
+def for_scoring(estimator: Any) -> Any:
+    """Return a forest that skips its importances, which nobody will read; anything else as is."""
+    is_forest = getattr(estimator, "oob_importance", False)
+    return clone(estimator).set_params(oob_importance=False) if is_forest else estimator
+
+
 def fit_model(estimator: Any, sample: Sample) -> Any:
     """Fit a clone, on the labels as the user wrote them."""
     model = clone(estimator)
@@ -121,19 +128,17 @@ def predict_rows(
 
 def out_of_bag_rows(model: Any, sample: Sample) -> tuple[np.ndarray, np.ndarray | None]:
     """Return what `predict_rows` does, from the trees that did not see each row."""
-    # scikit-learn predicts 0 for a row that every tree saw, which would pass for a real error.
-    bags = getattr(model, "estimators_samples_", [np.array([], dtype=int)])
-    seen_by_all = np.ones(len(sample), dtype=bool)
-    for bag in bags:
-        seen_by_all &= np.bincount(bag, minlength=len(sample)) > 0
-    if seen_by_all.any():
+    predicted = model.oob_prediction_ if sample.classes is None else model.oob_decision_function_
+    never_out = np.isnan(predicted).reshape(len(sample), -1).any(axis=1)
+    if hasattr(model, "estimators_samples_"):  # scikit-learn predicts 0 for such a row, not NaN
+        bags = (np.bincount(bag, minlength=len(sample)) > 0 for bag in model.estimators_samples_)
+        never_out = reduce(np.logical_and, bags)
+    if never_out.any():
         raise ValueError(
-            f"{seen_by_all.sum()} of {len(sample)} rows were never out of bag. Use more trees."
+            f"{never_out.sum()} of {len(sample)} rows were never out of bag. Use more trees, each "
+            "on a draw of the rows."
         )
-    if sample.classes is None:
-        return check_predictions(model.oob_prediction_), None
-    proba = check_predictions(model.oob_decision_function_)
-    return proba.argmax(axis=1), proba
+    return (predicted, None) if sample.classes is None else (predicted.argmax(axis=1), predicted)
 
 
 def check_predictions(values: np.ndarray) -> np.ndarray:
