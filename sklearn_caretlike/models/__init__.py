@@ -3,6 +3,7 @@
 from ._glm import GLMClassifier, GLMRegressor
 from ._glm_summary import GLMSummary
 from ._trees.forest import ForestClassifier, ForestRegressor
+from ._trees.node_table import TreeSummary
 from ._trees.tree import TreeClassifier, TreeRegressor
 
 __all__ = [
@@ -13,4 +14,5 @@ __all__ = [
     "GLMSummary",
     "TreeClassifier",
     "TreeRegressor",
+    "TreeSummary",
 ]

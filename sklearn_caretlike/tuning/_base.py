@@ -25,7 +25,7 @@ from .._seeds import as_seed, seeded
 from ..methods import GridInput, Method
 from ..methods._catalogue import get_method
 from ..metrics._pairs import check_model_serves
-from ..models import GLMSummary
+from ..models import GLMSummary, TreeSummary
 from ..resampling._plan import Plan, make_plan
 from ._candidates import Candidates, list_candidates
 from ._coefficients import coefficients_of, flat_steps
@@ -160,6 +160,9 @@ class BaseTrain(PrintableEstimator):
         if method.releases_gil and getattr(winner, "n_jobs", 1) is None:
             winner.n_jobs = self.n_jobs
         self.final_model_ = fit_model(winner, own_rows)
+        # After any later step, a dummy may no longer be 0 or 1.
+        if steps and steps[-1].name == "dummies" and hasattr(winner, "_name_levels"):
+            self.final_model_._name_levels(fitted_steps[-1][1])
         # For a model such as kNN, fitted values and importances cost as much as the tuning. So
         # they wait, with the rows that they need, until they are asked for or pickled.
         self._pending = (ready if code_dummies else ready.with_X(deepcopy(ready.X)), method)
@@ -290,13 +293,14 @@ class BaseTrain(PrintableEstimator):
         check_is_fitted(self)
         return coefficients_of(self.best_estimator_)
 
-    def summary(self) -> GLMSummary:
+    def summary(self) -> GLMSummary | TreeSummary:
         """Summarise the final model, as R's ``summary`` does.
 
         Returns
         -------
-        GLMSummary
-            The coefficient table, the sums of squares or deviances, AIC and BIC.
+        GLMSummary or TreeSummary
+            The coefficient table, the sums of squares or deviances, AIC and BIC; or a tree's
+            rules and cp table.
         """
         check_is_fitted(self)
         model = flat_steps(self.final_model_)[-1]
@@ -305,7 +309,10 @@ class BaseTrain(PrintableEstimator):
                 f"{type(model).__name__} has no summary of tests, as 'lm' and 'glm' have. Print "
                 "this model for its resampling results, or look at its final_model_."
             )
-        return replace(model.summary(), coefficients=self.coefficients())
+        summary = model.summary()
+        if isinstance(summary, TreeSummary):
+            return summary
+        return replace(summary, coefficients=self.coefficients())
 
     def plot(self, ax: Any = None) -> Any:
         """Draw the resampled score of each candidate, with standard errors and the winner marked.

@@ -1,23 +1,28 @@
 """Single trees, grown and pruned as rpart does."""
 
 from collections.abc import Iterator, Sequence
+from typing import Any
 
 import numpy as np
 import pandas as pd
+from sklearn.utils.validation import check_is_fitted
 
 from ..._data.sample import Predictions, Sample, Split
+from ..._display.report import Block, PrintableEstimator
+from ..._display.tree_plot import plot_tree
 from ..._messages import check_count, check_number
 from ..._public import public
 from .._base import Classifier, Learner, Regressor
 from .._importance import Groups, Importance
 from .grower import ROUNDING_ALLOWANCE, Grower, depth_limit, is_entropy, leaves_of, size_weights
 from .layout import GAIN, Coded, Grown, Rules, row_major
+from .node_table import Dummy, TreeSummary, node_table
 from .pruning import complexities, complexity_table, cut_back, prune
 
 USUAL_MINSPLIT = 20
 
 
-class BaseTree(Learner):
+class BaseTree(Learner, PrintableEstimator):
     """What the two trees share."""
 
     _allows_nan = True
@@ -45,7 +50,10 @@ class BaseTree(Learner):
     def _fit(self, sample: Sample) -> None:
         rules = self._rules(sample.X.shape[1])
         weights = size_weights(sample.weights, np.arange(len(sample)), len(sample))
-        grown = Grower(Coded.of(sample), rules, len(sample)).grow(weights)
+        data = Coded.of(sample)
+        grown = Grower(data, rules, len(sample)).grow(weights)
+        self._had_missing = data.has_missing
+        self._dummies: dict[int, Dummy] = {}
         tree, limits = prune(grown, complexities(grown, rules.max_depth), rules.cp)
         self._nodes, self._values, self._facts = tree
         self.cp_table_ = pd.DataFrame(complexity_table(tree, limits, rules.cp))
@@ -59,6 +67,59 @@ class BaseTree(Learner):
 
     def _importance(self, groups: Groups, sample: Sample | None) -> Importance:
         return Importance(self.feature_importances_, "decrease in impurity", True).fold(groups)
+
+    def _name_levels(self, coder: Any) -> None:
+        """Learn which level each dummy stands for, from the DummyCoder that made the columns."""
+        for source, name in enumerate(coder._labels_in):
+            if name in coder.levels_:
+                for own, column in enumerate(np.flatnonzero(coder.sources_ == source).tolist(), 1):
+                    self._dummies[column] = (name, list(coder.levels_[name]), own)
+
+    def nodes(self) -> pd.DataFrame:
+        """List the nodes, depth first.
+
+        Returns
+        -------
+        pandas.DataFrame
+            By node, where the children of k are 2k and 2k + 1: ``depth``; the ``column`` and
+            ``condition`` that lead to it; ``is_leaf``; its weight of rows ``n``; its squared error
+            or misclassified weight, ``loss``; its ``prediction``; and ``prob_<class>`` for each
+            class. Conditions round their thresholds to 7 digits.
+        """
+        check_is_fitted(self)
+        names = getattr(self, "feature_names_in_", [f"x{i}" for i in range(self.n_features_in_)])
+        tree, classes = Grown(self._nodes, self._values, self._facts), vars(self).get("classes_")
+        return node_table(tree, names, self._dummies, self._had_missing, classes)
+
+    def summary(self) -> TreeSummary:
+        """Return the rules and the cp table.
+
+        Returns
+        -------
+        TreeSummary
+            It prints as the tree does.
+        """
+        return TreeSummary(self.nodes(), self.cp_table_.copy())
+
+    def plot(self, ax: Any = None, max_depth: int | None = 4) -> Any:
+        """Draw the tree from left to right, with each rule on its branch.
+
+        Parameters
+        ----------
+        ax : matplotlib.axes.Axes, optional
+            Where to draw, with the text shrunk to fit; by default a new figure of the right size.
+        max_depth : int or None, default=4
+            The most splits to show from the root; None shows all.
+
+        Returns
+        -------
+        matplotlib.axes.Axes
+            The axes.
+        """
+        return plot_tree(self.nodes(), max_depth, ax)
+
+    def _report(self) -> list[Block]:
+        return self.summary()._report()
 
 
 def column_gains(tree: Grown, n_columns: int) -> np.ndarray:
