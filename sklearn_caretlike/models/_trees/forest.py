@@ -117,7 +117,7 @@ class BaseForest(Learner, PrintableEstimator):
         rules = ["variance"] if is_regression else ["gini", "information"]
         rule = check_choice("splitrule", self.splitrule or rules[0], [*rules, "extratrees"])
         named = {None: usual_mtry(n_columns, self._task), "all": n_columns}
-        mtry = named[self.mtry] if self.mtry in (None, "all") else check_count("mtry", self.mtry)  # type: ignore[index]
+        mtry = named[self.mtry] if self.mtry in (None, "all") else check_count("mtry", self.mtry)
         nodesize = (5 if is_regression else 1) if self.nodesize is None else self.nodesize
         return Rules(
             mtry=min(mtry, n_columns),
