@@ -176,10 +176,21 @@ def run_python(arguments, **environment):
     return done.stdout
 
 
-def test_kernels_stay_in_bounds_and_are_cached(tmp_path):
+def test_kernels_stay_in_bounds(tmp_path):
     """Optimising is off only because it takes most of the compile time."""
     run_python([__file__], NUMBA_BOUNDSCHECK="1", NUMBA_OPT="0", NUMBA_CACHE_DIR=str(tmp_path))
-    assert list(tmp_path.rglob("tree_kernels.grow-*.nbc"))
+
+
+def test_a_second_process_does_not_compile_the_grower():
+    TreeRegressor().fit([[0.0], [1.0]], [0.0, 1.0])
+    script = """
+from sklearn_caretlike.models import TreeRegressor
+from sklearn_caretlike.models._trees.tree_kernels import grow
+
+TreeRegressor().fit([[0.0], [1.0]], [0.0, 1.0])
+print(len(grow.stats.cache_hits), len(grow.stats.cache_misses))
+"""
+    assert run_python(["-c", script]).split() == ["1", "0"]
 
 
 def test_a_kernel_compiles_where_nothing_can_be_cached():
