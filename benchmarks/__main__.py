@@ -9,11 +9,12 @@ from pathlib import Path
 import pandas as pd
 
 import benchmarks
-from benchmarks import filters, linear, preprocess, selection
+from benchmarks import filters, linear, preprocess, selection, trees
 from benchmarks.harness import Job, time_in_python, time_in_r
 from benchmarks.problems import Problem
 
-JOBS = {**selection.JOBS, **linear.JOBS, **preprocess.JOBS, **filters.JOBS}
+FAMILIES = [linear, preprocess, filters, selection, trees]
+JOBS = {name: job for family in FAMILIES for name, job in family.JOBS.items()}
 
 
 def report(
@@ -22,14 +23,14 @@ def report(
     """Print every contender's time, and return our slowest interface beside the fastest peer."""
     timings = {
         label: time_in_python(contender, problem, budget)
-        for label, contender in (job.ours | job.peers).items()
+        for label, contender in (job.ours | job.peers | job.floors).items()
     }
     if rscript and job.r_file:
         timings |= time_in_r(rscript, job.r_file, name, problem, budget)
     seconds = {label: timing.seconds for label, timing in timings.items()}
     scores = {label: job.score(problem.test["y"], t.output) for label, t in timings.items()}
     ours = max(job.ours, key=seconds.get)
-    peer = min(seconds.keys() - job.ours.keys(), key=seconds.get, default=ours)
+    peer = min(seconds.keys() - job.ours.keys() - job.floors.keys(), key=seconds.get, default=ours)
     goal = job.goal(problem) if callable(job.goal) else job.goal
 
     print(f"\n{name}: {problem.name}; held-out score: {job.score.__name__}")
@@ -49,6 +50,7 @@ def report(
         "ratio": f"{seconds[peer] / seconds[ours]:.1f}",
         "goal": f"{goal:g}",
         "score / peer's": f"{scores[ours]:.4g} / {scores[peer]:.4g}",
+        "bare NumPy": "".join(f"{seconds[label]:.3g}" for label in job.floors),
     }
 
 

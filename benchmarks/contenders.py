@@ -16,11 +16,15 @@ from sklearn_caretlike import train
 def both_interfaces(estimator: type, method: str, **params: Any) -> dict[str, Contender]:
     """Tune a method through a formula, and through ``TrainRegressor`` or ``TrainClassifier``."""
 
+    def settings(problem: Problem) -> dict[str, Any]:
+        tuning = {"tune_grid": problem.grid or None, "method_params": problem.fixed}
+        return {"cv": problem.splits, "random_state": 0, **tuning, **params}
+
     def with_formula(problem: Problem) -> Callable:
-        return train("y ~ .", problem.data, method, cv=problem.splits, **params).predict
+        return train("y ~ .", problem.data, method, **settings(problem)).predict
 
     def with_estimator(problem: Problem) -> Callable:
-        return estimator(method, cv=problem.splits, **params).fit(problem.X, problem.y).predict
+        return estimator(method, **settings(problem)).fit(problem.X, problem.y).predict
 
     return {"train(formula, data)": with_formula, f"{estimator.__name__}.fit(X, y)": with_estimator}
 
@@ -49,3 +53,8 @@ def grid_search(estimator: BaseEstimator, grid: dict[str, list], scoring: str) -
         return fit_on_arrays(search, problem)
 
     return tune
+
+
+def translated_search(translate: Callable[[Problem], tuple], scoring: str) -> Contender:
+    """Do as `grid_search`, with the estimator and the grid made from the problem's own."""
+    return lambda problem: grid_search(*translate(problem), scoring)(problem)

@@ -80,8 +80,8 @@ JOBS = {
         score=columns_kept,
         goal=10,
         ours={"NearZeroVarDropper": fitting(NearZeroVarDropper)},
+        floors={"numpy.unique": unique_counts},
         peers={
-            "numpy.unique": unique_counts,
             "feature-engine": feature_engine("DropConstantFeatures", tol=0.95),
         },
         r_file="filters.R",
@@ -91,8 +91,8 @@ JOBS = {
         score=columns_kept,
         goal=lambda problem: 10 if problem.X.shape[1] > 50 else 2,
         ours={"CorrelationFilter": fitting(CorrelationFilter)},
+        floors={"numpy.corrcoef": upper_triangle(lambda X: np.corrcoef(X.to_numpy().T))},
         peers={
-            "numpy.corrcoef": upper_triangle(lambda X: np.corrcoef(X.to_numpy(), rowvar=False)),
             "DataFrame.corr": upper_triangle(pd.DataFrame.corr),
             "feature-engine": feature_engine("DropCorrelatedFeatures", threshold=0.9),
         },

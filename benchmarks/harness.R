@@ -11,23 +11,31 @@ request <- jsonlite::read_json(
 )
 rows <- read.csv(file.path(folder, "data.csv"), stringsAsFactors = TRUE)
 training <- seq_len(request$n_train)
-problem <- list(data = rows[training, ], train = request$train, test = request$test)
+problem <- list(data = rows[training, ], train = request$train, test = request$test,
+                grid = request$grid, fixed = request$fixed)
 
-caret_peer <- function(method, ...) function(problem) {
+# `grid` and `fixed` turn the problem's candidates and fixed parameters into the method's own.
+caret_peer <- function(method, ..., grid = identity, fixed = identity) function(problem) {
   control <- trainControl(index = problem$train, indexOut = problem$test, allowParallel = FALSE)
-  model <- train(y ~ ., problem$data, method = method, trControl = control, ...)
+  arguments <- c(list(y ~ ., problem$data, method = method, trControl = control, ...),
+                 fixed(problem$fixed))
+  if (length(problem$grid)) {
+    arguments$tuneGrid <- expand.grid(grid(problem$grid), stringsAsFactors = FALSE)
+  }
+  model <- do.call(train, arguments)
   function(newdata) predict(model, newdata)
 }
 
 time_peer <- function(peer) {
-  output <- peer(problem)(rows[-training, ])
   times <- numeric()
-  while (length(times) == 0 || sum(times) < request$budget) {
+  while (length(times) < 2 || sum(times[-1]) < request$budget) {
     start <- Sys.time()
-    peer(problem)
+    finish <- peer(problem)
     times <- c(times, as.numeric(Sys.time() - start, units = "secs"))
+    if (times[1] > request$long_run) break
   }
-  list(seconds = median(times), output = output)
+  list(seconds = median(if (length(times) > 1) times[-1] else times),
+       output = finish(rows[-training, ]))
 }
 
 source(request$file)

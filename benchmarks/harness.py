@@ -6,7 +6,7 @@ import statistics
 import subprocess
 import tempfile
 from collections.abc import Callable, Iterable
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path
 from time import perf_counter
 from typing import Any, NamedTuple
@@ -20,6 +20,8 @@ from benchmarks.problems import Problem
 # predictors: a model's `predict`, or a filter's `transform`.
 Contender = Callable[[Problem], Callable[[pd.DataFrame], Any]]
 
+LONG_RUN = 5.0
+
 
 @dataclass(frozen=True)
 class Job:
@@ -31,6 +33,8 @@ class Job:
     ours: dict[str, Contender]
     peers: dict[str, Contender]
     r_file: str | None = None
+    floors: dict[str, Contender] = field(default_factory=dict)
+    """Bare array code, which is no tool for the job but shows how fast one could be."""
 
 
 class Timing(NamedTuple):
@@ -41,15 +45,17 @@ class Timing(NamedTuple):
 
 
 def time_in_python(contender: Contender, problem: Problem, budget: float) -> Timing:
-    # The warm-up also loads any library whose threads must then be limited.
-    output = contender(problem)(problem.test.drop(columns="y"))
+    """Repeat within the budget. The first run is a warm-up, unless it is too long to need one."""
     times: list[float] = []
-    with threadpool_limits(1):
-        while not times or sum(times) < budget:
+    while len(times) < 2 or sum(times[1:]) < budget:
+        with threadpool_limits(1):  # anew each time, since a run may load another library
             start = perf_counter()
-            contender(problem)
+            finish = contender(problem)
             times.append(perf_counter() - start)
-    return Timing(statistics.median(times), output)
+        if times[0] > LONG_RUN:
+            break
+    output = finish(problem.test.drop(columns="y"))
+    return Timing(statistics.median(times[1:] or times), output)
 
 
 def time_in_r(
@@ -60,6 +66,9 @@ def time_in_r(
         "file": r_file,
         "job": job_name,
         "budget": budget,
+        "long_run": LONG_RUN,
+        "grid": problem.grid,
+        "fixed": problem.fixed,
         "n_train": len(problem.data),
         "train": [(train + 1).tolist() for train, _ in problem.splits],
         "test": [(test + 1).tolist() for _, test in problem.splits],

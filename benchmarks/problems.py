@@ -1,6 +1,7 @@
 """The data that jobs are timed on."""
 
 from collections.abc import Iterator
+from typing import Any, Self
 
 import numpy as np
 import pandas as pd
@@ -23,6 +24,13 @@ class Problem:
         self.X, self.y = self.data.drop(columns="y"), self.data["y"]
         self.splits = list(control.split(self.X, self.y))
         self.name = f"{name} {self.X.shape[0]:,} x {self.X.shape[1]}"
+        self.grid: dict[str, list] = {}
+        self.fixed: dict[str, Any] = {}
+
+    def tuning(self, grid: dict[str, list], fixed: dict[str, Any] | None = None) -> Self:
+        """Set the candidates and the fixed parameters, under caret's names."""
+        self.grid, self.fixed = grid, fixed or {}
+        return self
 
 
 def simulate(n_rows: int, n_columns: int, task: str) -> pd.DataFrame:

@@ -1,10 +1,14 @@
-rfe_peer <- function(functions, ...) function(problem) {
+rfe_peer <- function(functions) function(problem) {
   X <- problem$data[names(problem$data) != "y"]
   control <- rfeControl(
     functions, index = problem$train, indexOut = problem$test, allowParallel = FALSE
   )
-  model <- rfe(X, problem$data$y, sizes = (1:5 * ncol(X)) %/% 5, rfeControl = control, ...)
+  sizes <- (1:5 * ncol(X)) %/% 5
+  model <- do.call(rfe, c(list(X, problem$data$y, sizes, rfeControl = control), problem$fixed))
   function(newdata) as.numeric(predict(model, newdata))
 }
 
-peers <- list(`rfe-lm` = list(caret = rfe_peer(lmFuncs)))
+peers <- list(
+  `rfe-lm` = list(caret = rfe_peer(lmFuncs)),
+  `rfe-rf` = list(caret = rfe_peer(rfFuncs))
+)

@@ -12,27 +12,33 @@ from benchmarks.contenders import fit_on_arrays
 from benchmarks.harness import Contender, Job
 from benchmarks.linear import BOOTSTRAPS
 from benchmarks.problems import Problem, simulated_problems
+from benchmarks.trees import FIVE_FOLDS, n_trees, sklearn_forest
 from sklearn_caretlike import RecursiveFeatureSelector
 
 N_SIZES = 5
 
 
-def ours(method: str, **params: object) -> dict[str, Contender]:
+def ours(method: str) -> dict[str, Contender]:
     def select(problem: Problem) -> Callable:
         sizes = np.arange(1, N_SIZES + 1) * problem.X.shape[1] // N_SIZES
         selector = RecursiveFeatureSelector(
-            method, sizes=sizes, cv=problem.splits, task="regression", **params
+            method,
+            sizes=sizes,
+            cv=problem.splits,
+            task="regression",
+            method_params=problem.fixed,
+            random_state=0,
         )
         return selector.fit(problem.X, problem.y).predict
 
     return {"RecursiveFeatureSelector": select}
 
 
-def rfecv(estimator: BaseEstimator) -> dict[str, Contender]:
+def rfecv(build: Callable[[Problem], BaseEstimator]) -> dict[str, Contender]:
     def select(problem: Problem) -> Callable:
         step = problem.X.shape[1] // N_SIZES
         selector = RFECV(
-            estimator,
+            build(problem),
             step=step,
             min_features_to_select=step,
             cv=problem.splits,
@@ -49,7 +55,18 @@ JOBS = {
         score=root_mean_squared_error,
         goal=10,
         ours=ours("lm"),
-        peers=rfecv(LinearRegression()),
+        peers=rfecv(lambda problem: LinearRegression()),
+        r_file="selection.R",
+    ),
+    "rfe-rf": Job(
+        problems=lambda: (
+            problem.tuning({}, {"ntree": n_trees(problem) // 2})
+            for problem in simulated_problems("regression", FIVE_FOLDS)
+        ),
+        score=root_mean_squared_error,
+        goal=4,
+        ours=ours("rf"),
+        peers=rfecv(lambda problem: sklearn_forest(problem).set_params(max_features=1 / 3)),
         r_file="selection.R",
     ),
 }
