@@ -123,6 +123,9 @@ class Method:
         Whether threads can share its work. If not, ``n_jobs`` uses processes.
     wants_table : bool, default=False
         Whether the estimator gets column names in every resample, and not just in the final fit.
+    refused : dict
+        Parameters that users may expect and that it does not take, each mapped to a sentence
+        that says what to use instead.
 
     Examples
     --------
@@ -154,6 +157,7 @@ class Method:
     ignores_scale: bool = False
     releases_gil: bool = False
     wants_table: bool = False
+    refused: Mapping[str, str] = field(default_factory=dict)
 
     @property
     def tasks(self) -> list[Task]:
@@ -186,6 +190,8 @@ class Method:
                 fix = "Choose a method that classifies, such as 'glm'."
             raise ValueError(f"{self.name} cannot do a {task}. {fix}")
         for name in params:
+            if name in self.refused:
+                raise ValueError(f"{self.name} does not take {name!r}. {self.refused[name]}")
             if name not in self.parameters:
                 raise ValueError(
                     f"{self.name} has no parameter {name!r}. It has "
