@@ -9,11 +9,31 @@ from pathlib import Path
 import pandas as pd
 
 import benchmarks
-from benchmarks import filters, linear, preprocess, selection, trees
+from benchmarks import (
+    boosting,
+    classic_models,
+    filters,
+    kernels,
+    linear,
+    preprocess,
+    selection,
+    stepwise,
+    trees,
+)
 from benchmarks.harness import Job, time_in_python, time_in_r
 from benchmarks.problems import Problem
 
-FAMILIES = [linear, preprocess, filters, selection, trees]
+FAMILIES = [
+    linear,
+    stepwise,
+    preprocess,
+    filters,
+    selection,
+    trees,
+    boosting,
+    kernels,
+    classic_models,
+]
 JOBS = {name: job for family in FAMILIES for name, job in family.JOBS.items()}
 
 

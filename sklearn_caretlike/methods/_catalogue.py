@@ -1,19 +1,47 @@
 """Look methods up by name, and wrap any estimator as one."""
 
+from collections import defaultdict
+from collections.abc import Iterable, Mapping
 from functools import partial
 from typing import Any
 
+import numpy as np
 import pandas as pd
 from sklearn.base import clone
 from sklearn.pipeline import Pipeline
 
 from .._data.outcomes import task_of
-from .._messages import suggestion
+from .._data.sample import check_sample
 from .._public import public
-from . import _linear, _trees
-from ._method import Method
+from . import (
+    _boosting,
+    _components,
+    _discriminant,
+    _kernels,
+    _linear,
+    _neighbours,
+    _networks,
+    _stepwise,
+    _trees,
+)
+from ._method import GridInput, Method
+from ._missing import explain_missing
 
-_CATALOGUE = {method.name: method for family in [_linear, _trees] for method in family.METHODS}
+_CATALOGUE = {
+    method.name: method
+    for family in [
+        _linear,
+        _kernels,
+        _neighbours,
+        _components,
+        _discriminant,
+        _networks,
+        _stepwise,
+        _trees,
+        _boosting,
+    ]
+    for method in family.METHODS
+}
 
 
 @public()
@@ -49,25 +77,46 @@ def available_methods() -> pd.DataFrame:
     Returns
     -------
     pandas.DataFrame
-        By name: the label, whether it does regression and classification, the parameters that
-        it tunes by default, and the others that it takes.
+        By name: the ``label``, whether it does ``regression`` and ``classification``, the
+        parameters that are ``tuned`` by default, and the ``others`` that it takes.
 
     Examples
     --------
     >>> from sklearn_caretlike import available_methods
-    >>> available_methods().loc["glm", "label"]
-    'Generalized Linear Model'
+    >>> available_methods().loc["rpart", ["tuned", "others"]].tolist()
+    ['cp', 'maxdepth, minsplit, minbucket, split']
     """
-    rows = {
-        name: {
-            "label": method.label,
-            "regression": "regression" in method.tasks,
-            "classification": "classification" in method.tasks,
-            "parameters": ", ".join(method.parameters),
-        }
-        for name, method in _CATALOGUE.items()
-    }
+    rows = {name: _describe(_CATALOGUE[name]) for name in sorted(_CATALOGUE, key=str.lower)}
     return pd.DataFrame.from_dict(rows, orient="index").rename_axis("method")
+
+
+def _describe(method: Method) -> dict[str, Any]:
+    tuned = _tuned_by_default(method)
+    return {
+        "label": method.label,
+        "regression": "regression" in method.tasks,
+        "classification": "classification" in method.tasks,
+        "tuned": ", ".join(name for name in method.parameters if name in tuned),
+        "others": ", ".join(name for name in method.parameters if name not in tuned),
+    }
+
+
+def _tuned_by_default(method: Method) -> set[str]:
+    """Find what varies in the default grid. Grids depend on data, so this makes some up."""
+    if method.grid is None:
+        return set()
+    rng = np.random.default_rng(0)
+    X = rng.normal(size=(60, 6))
+    y = X.sum(axis=1)
+    task = method.tasks[0]
+    sample = check_sample(X, y if task == "regression" else y > 0, task)
+    grid = method.grid(GridInput(sample, 3, {}, rng))
+    seen = defaultdict(set)
+    for part in [grid] if isinstance(grid, Mapping) else grid:
+        for name, values in part.items():
+            is_one = isinstance(values, str) or not isinstance(values, Iterable)
+            seen[name].update(map(repr, [values] if is_one else values))
+    return {name for name, values in seen.items() if len(values) > 1}
 
 
 def get_method(method: Any) -> Method:
@@ -76,11 +125,7 @@ def get_method(method: Any) -> Method:
         return method
     if isinstance(method, str):
         if method not in _CATALOGUE:
-            raise ValueError(
-                f"There is no method {method!r}.{suggestion(method, _CATALOGUE)} "
-                "available_methods() lists them all. Any scikit-learn estimator works too, as in "
-                "method=HuberRegressor()."
-            )
+            raise ValueError(explain_missing(method, _CATALOGUE))
         return _CATALOGUE[method]
     if isinstance(method, type):
         raise ValueError(f"Pass an instance, {method.__name__}(), and not the class.")
