@@ -349,7 +349,7 @@ def test_a_registered_method_is_tuned_by_name(monkeypatch):
         random=lambda given: {"lambda": given.rng.uniform(1, 2, given.length)},
     )
     register_method(method)
-    assert available_methods().loc["shrink", "parameters"] == "lambda"
+    assert available_methods().loc["shrink", "tuned"] == "lambda"
     model = TrainRegressor("shrink", cv=FOLDS, random_state=0).fit(X, y)
     expected = TrainRegressor(Ridge(), tune_grid={"alpha": [1.0, 10, 100]}, cv=FOLDS).fit(X, y)
     assert_allclose(model.results_, expected.results_)

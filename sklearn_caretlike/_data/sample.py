@@ -20,7 +20,15 @@ from .tables import take_rows
 
 
 class Split(NamedTuple):
-    """Row positions. A bootstrap repeats some in ``train``."""
+    """Row positions. A bootstrap repeats some in ``train``.
+
+    Examples
+    --------
+    >>> import numpy as np
+    >>> from sklearn_caretlike.methods import Split
+    >>> Split(train=np.array([0, 0, 2]), test=np.array([1])).test
+    array([1])
+    """
 
     train: np.ndarray
     test: np.ndarray
@@ -28,7 +36,15 @@ class Split(NamedTuple):
 
 @dataclass
 class Predictions:
-    """What some candidates predict for the held-out rows of one split."""
+    """What some candidates predict for the held-out rows of one split.
+
+    Examples
+    --------
+    >>> import numpy as np
+    >>> from sklearn_caretlike.methods import Predictions
+    >>> Predictions.from_proba(np.array([[[0.2, 0.8], [0.9, 0.1]]])).values
+    array([[1, 0]])
+    """
 
     values: np.ndarray
     """(candidates, rows): numbers, or class positions."""
@@ -49,7 +65,15 @@ class Predictions:
 
 @dataclass(frozen=True)
 class Sample:
-    """Predictors, outcome, weights and groups, aligned by position."""
+    """Predictors, outcome, weights and groups, aligned by position.
+
+    Examples
+    --------
+    >>> import numpy as np
+    >>> from sklearn_caretlike.methods import Sample
+    >>> Sample(np.eye(3), np.arange(3.0)).row_weights(np.array([0, 0, 2]))
+    array([2., 0., 1.])
+    """
 
     X: Any
     y: np.ndarray

@@ -1,6 +1,16 @@
 """The catalogue of methods that ``method=`` can name."""
 
+from .._data.sample import Predictions, Sample, Split
 from ._catalogue import available_methods, register_method
 from ._method import GridInput, Method, Shortcut
 
-__all__ = ["GridInput", "Method", "Shortcut", "available_methods", "register_method"]
+__all__ = [
+    "GridInput",
+    "Method",
+    "Predictions",
+    "Sample",
+    "Shortcut",
+    "Split",
+    "available_methods",
+    "register_method",
+]
