@@ -1,0 +1,189 @@
+"""Nearest neighbours, with all the rows that tie at the k-th distance."""
+
+from collections.abc import Iterator, Sequence
+from typing import Any, NamedTuple
+
+import numpy as np
+from sklearn.neighbors import NearestNeighbors
+from sklearn.utils import gen_batches
+
+from .._data.sample import Predictions, Sample, Split
+from .._messages import check_count
+from .._public import public
+from ._base import Classifier, Learner, Regressor
+
+TIE = 1e-9
+"""Squared distances, or sums of weights, that differ by a smaller share than this are equal."""
+CELLS_PER_BATCH = 2**17
+MOST_LISTED = 2**22
+
+
+class _Found(NamedTuple):
+    """For each query, its nearest rows in order."""
+
+    rows: np.ndarray
+    distances: np.ndarray
+    """Squared."""
+    horizon: np.ndarray
+    """No row that is left out is nearer than this."""
+
+
+def _index(X: np.ndarray) -> NearestNeighbors:
+    # The search expands squares, which loses digits far from the origin.
+    return NearestNeighbors().fit(X - X[0])
+
+
+def _search(index: NearestNeighbors, X: np.ndarray, queries: np.ndarray, width: int) -> _Found:
+    width, shifted = min(width, len(X)), queries - X[0]
+    rows = index.kneighbors(shifted, width, return_distance=False)
+    # Rounding in the search would split ties, so its finds are measured again, directly.
+    distances = np.empty(rows.shape)
+    for batch in gen_batches(len(rows), max(CELLS_PER_BATCH // (width * X.shape[1]), 1)):
+        gaps = X.take(rows[batch], axis=0)
+        gaps -= queries[batch, None]
+        distances[batch] = np.einsum("ijk,ijk->ij", gaps, gaps)
+    order = distances.argsort(axis=1, kind="stable")
+    rows, distances = (np.take_along_axis(each, order, axis=1) for each in (rows, distances))
+    horizon = distances[:, -1] - 1e-13 * np.einsum("ij,ij->i", shifted, shifted)
+    return _Found(rows, distances, horizon if width < len(X) else np.full(len(rows), np.inf))
+
+
+def _average(
+    found: _Found, targets: np.ndarray, weights: np.ndarray, ks: np.ndarray
+) -> tuple[np.ndarray, np.ndarray]:
+    """Return (ks, queries, targets) means, and the queries whose lists were too short for them."""
+    listed, query = weights[found.rows], np.arange(len(found.rows))
+    totals, needed = listed.cumsum(axis=1), ks * (1 - TIE)
+    kth = (totals < needed[:, None, None]).sum(axis=2).clip(max=totals.shape[1] - 1)
+    radius = found.distances[query, kth] * (1 + TIE)
+    last = (found.distances <= radius[..., None]).sum(axis=2) - 1
+    sums = (listed[..., None] * targets.take(found.rows, axis=0)).cumsum(axis=1)
+    too_short = (totals[:, -1] < needed.max()) | (radius.max(axis=0) >= found.horizon)
+    means = sums[query, last] / np.maximum(totals[query, last], needed[:, None])[..., None]
+    return means, np.flatnonzero(too_short & np.isfinite(found.horizon))
+
+
+def _neighbour_means(
+    index: NearestNeighbors,
+    known: tuple[np.ndarray, np.ndarray, np.ndarray],
+    queries: np.ndarray,
+    ks: np.ndarray,
+    width: int,
+) -> np.ndarray:
+    """Average the neighbours' targets, and search wider for the queries that need it."""
+    X, targets, weights = known
+    parts = []
+    for batch in gen_batches(len(queries), max(MOST_LISTED // (width * targets.shape[1]), 1)):
+        means, again = _average(_search(index, X, queries[batch], width), targets, weights, ks)
+        if len(again):
+            means[:, again] = _neighbour_means(index, known, queries[batch][again], ks, 4 * width)
+        parts.append(means)
+    return np.concatenate(parts, axis=1)
+
+
+def _targets(sample: Sample) -> np.ndarray:
+    return sample.y[:, None] if sample.classes is None else np.eye(len(sample.labels))[sample.y]
+
+
+def _known(sample: Sample, weights: np.ndarray) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+    used = weights > 0
+    return sample.X[used], _targets(sample)[used], weights[used]
+
+
+def predict_every_k(
+    sample: Sample, splits: Sequence[Split], models: Sequence[Any]
+) -> Iterator[Predictions | None]:
+    """Search once for all splits and every k. A split gives no weight to the rows that it lacks."""
+    ks = np.array([check_count("k", model.k) for model in models])
+    pool, asked = (
+        np.flatnonzero(np.bincount(np.concatenate(side))) for side in zip(*splits, strict=True)
+    )
+    pool_share = len(pool) / min(len(split.train) for split in splits)
+    width = int(ks.max() * np.clip(pool_share, 1, 3) + 3 * np.sqrt(ks.max())) + 4
+    X, targets = sample.X[pool], _targets(sample)[pool]
+    found = _search(_index(X), X, sample.X[asked], width)
+    for split in splits:
+        weights, places = sample.row_weights(split.train), np.searchsorted(asked, split.test)
+        if weights.sum() < ks.max() * (1 - TIE):
+            yield None
+            continue
+        means, again = _average(
+            _Found(*(each[places] for each in found)), targets, weights[pool], ks
+        )
+        if len(again):
+            known, queries = _known(sample, weights), sample.X[split.test[again]]
+            means[:, again] = _neighbour_means(_index(known[0]), known, queries, ks, 2 * width)
+        yield (
+            Predictions(means[..., 0]) if sample.classes is None else Predictions.from_proba(means)
+        )
+
+
+class _KNN(Learner):
+    def __init__(self, k: int = 5) -> None:
+        self.k = k
+
+    def _fit(self, sample: Sample) -> None:
+        self.k_, weights = check_count("k", self.k), sample.row_weights(np.arange(len(sample)))
+        if weights.sum() < self.k_ * (1 - TIE):
+            fix = "Lower k."
+            if sample.weights is not None:
+                fix = "A weight counts as that many rows: lower k, or scale the weights up."
+            raise ValueError(
+                f"k={self.k_} is more than the training rows (n_samples={weights.sum():g}). {fix}"
+            )
+        self._known = _known(sample, weights)
+        self._index = _index(self._known[0])
+
+    def _predict(self, X: Any) -> np.ndarray:
+        means = _neighbour_means(self._index, self._known, X, np.array([self.k_]), self.k_ + 4)[0]
+        return means[:, 0] if self._task == "regression" else means
+
+
+@public("models")
+class KNNRegressor(Regressor, _KNN):
+    """The mean outcome of the k nearest rows, and of any that are as near as the k-th.
+
+    So the order of the rows does not matter. Distances are Euclidean, in the columns' own units.
+
+    Parameters
+    ----------
+    k : int, default=5
+        The number of neighbours. A case weight counts as that many rows.
+
+    Attributes
+    ----------
+    k_ : int
+        The number that was fitted.
+
+    Examples
+    --------
+    >>> from sklearn_caretlike.models import KNNRegressor
+    >>> KNNRegressor(k=1).fit([[1], [3], [9]], [10, 30, 90]).predict([[2]]).tolist()
+    [20.0]
+    """
+
+
+@public("models")
+class KNNClassifier(Classifier, _KNN):
+    """The class shares among the k nearest rows, and any that are as near as the k-th.
+
+    A tied vote goes to the first of those classes in ``classes_``.
+
+    Parameters
+    ----------
+    k : int, default=5
+        The number of neighbours. A case weight counts as that many rows.
+
+    Attributes
+    ----------
+    classes_ : ndarray
+        The sorted labels.
+    k_ : int
+        The number that was fitted.
+
+    Examples
+    --------
+    >>> from sklearn_caretlike.models import KNNClassifier
+    >>> KNNClassifier(k=1).fit([[1], [3], [9]], ["a", "b", "b"]).predict_proba([[2]]).tolist()
+    [[0.5, 0.5]]
+    """
