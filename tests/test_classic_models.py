@@ -169,3 +169,25 @@ def test_networks_learn_a_raw_table(name, params, sacramento):
 def test_bad_parameters_are_refused(model):
     with pytest.raises(ValueError, match=r"must be .*; got"):
         model.fit(*three_classes(0)[1:])
+
+
+@pytest.mark.parametrize("preprocess", [None, ["pca"]])
+@pytest.mark.parametrize("name", ["lda", "qda", "nb"])
+def test_skipping_the_checks_changes_no_score(name, preprocess, penguins):
+    method = get_method(name)
+    settings = {"cv": TrainControl("boot", 3), "metric": "logLoss", "random_state": 0}
+    quick, plain = (
+        train("species ~ . - island", penguins, m, preprocess=preprocess, **settings).results_
+        for m in (method, replace(method, shortcut=None))
+    )
+    assert_allclose(quick["logLoss"], plain["logLoss"], rtol=1e-9)
+
+
+def test_train_names_the_column_that_makes_qda_fail(penguins):
+    with pytest.raises(ValueError, match=r"class 'Chinstrap' .* 'island_Dream'"):
+        train("species ~ .", penguins, "qda", cv=3)
+
+
+def test_lda_refuses_weights(penguins):
+    with pytest.raises(ValueError, match="cannot use case weights"):
+        train("species ~ .", penguins, "lda", weights="body_mass_g", cv=3)

@@ -1,7 +1,25 @@
 """Discriminant analysis and naive Bayes."""
 
-from ..models._discriminant import LDAClassifier, NaiveBayesClassifier, QDAClassifier
-from ._method import Method
+from dataclasses import replace
+
+from ..models._discriminant import (
+    LDAClassifier,
+    NaiveBayesClassifier,
+    QDAClassifier,
+    checked_once,
+    predict_unchecked,
+)
+from ._method import Method, Shortcut
+
+_SHORTCUT = Shortcut(predict_unchecked, prepare=checked_once, splits_per_call=32)
+_LDA = Method(
+    "lda",
+    "Linear Discriminant Analysis",
+    classifier=LDAClassifier,
+    shortcut=_SHORTCUT,
+    ignores_scale=True,
+    wants_table=True,  # so that a singular covariance is explained by the columns' names
+)
 
 
 def _naive_bayes(name: str, laplace: str) -> Method:
@@ -18,13 +36,14 @@ def _naive_bayes(name: str, laplace: str) -> Method:
             "adjust": 2 ** given.rng.uniform(-1, 2, given.length),
         },
         simplest_first={"usekernel": 1, "adjust": -1, laplace: -1},
+        shortcut=_SHORTCUT,
         ignores_scale=True,
     )
 
 
 METHODS = [
-    Method("lda", "Linear Discriminant Analysis", classifier=LDAClassifier, ignores_scale=True),
-    Method("qda", "Quadratic Discriminant Analysis", classifier=QDAClassifier, ignores_scale=True),
+    _LDA,
+    replace(_LDA, name="qda", label="Quadratic Discriminant Analysis", classifier=QDAClassifier),
     _naive_bayes("naive_bayes", "laplace"),
     _naive_bayes("nb", "fL"),
 ]

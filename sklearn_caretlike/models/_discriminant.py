@@ -1,12 +1,14 @@
 """Classifiers that model the predictors within each class, and then apply Bayes' rule."""
 
+from collections.abc import Iterator, Sequence
 from typing import Any, Self
 
 import numpy as np
 from scipy.ndimage import gaussian_filter1d
 from scipy.special import softmax
+from sklearn.base import clone
 
-from .._data.sample import Sample
+from .._data.sample import Predictions, Sample, Split
 from .._data.tables import fitted_names
 from .._messages import check_number, counted, quoted
 from .._public import public
@@ -64,12 +66,36 @@ class _Generative(Classifier):
 
     def _names(self, chosen: np.ndarray) -> str:
         names = fitted_names(self)
-        return quoted(names[position] for position in self._columns[chosen])
+        listed = quoted(names[position] for position in self._columns[chosen])
+        return listed if chosen.sum() == 1 else f"each of {listed}"
 
     def _predict(self, X: np.ndarray) -> np.ndarray:
         if not len(self._columns):
             return np.tile(self.priors_, (len(X), 1))
         return softmax(self._log_likelihood(self._standardised(X)) + np.log(self.priors_), axis=1)
+
+
+def checked_once(sample: Sample, models: Sequence[Any]) -> Sample | None:
+    """Pass all the rows through the gate. Weights are left for the plain fit to refuse."""
+    if sample.weights is not None:
+        return None
+    return sample.with_X(clone(models[0])._numbers(sample.X, reset=True))
+
+
+def predict_unchecked(
+    sample: Sample, splits: Sequence[Split], models: Sequence[Any]
+) -> Iterator[Predictions | None]:
+    """Fit each split without checking its rows again, which costs as much as these fits do."""
+    for split in splits:
+        train, proba = sample.take(split.train), []
+        if not np.bincount(train.y, minlength=len(sample.labels)).all():
+            yield None
+            continue
+        for model in map(clone, models):
+            model.classes_, model.n_features_in_ = sample.labels, sample.X.shape[1]
+            model._fit(train)
+            proba.append(model._predict(sample.X[split.test]))
+        yield Predictions.from_proba(np.stack(proba))
 
 
 @public("models")
