@@ -111,7 +111,7 @@ def _tuned_by_default(method: Method) -> set[str]:
     task = method.tasks[0]
     sample = check_sample(X, y if task == "regression" else y > 0, task)
     grid = method.grid(GridInput(sample, 3, {}, rng))
-    seen = defaultdict(set)
+    seen: dict[str, set[str]] = defaultdict(set)
     for part in [grid] if isinstance(grid, Mapping) else grid:
         for name, values in part.items():
             is_one = isinstance(values, str) or not isinstance(values, Iterable)

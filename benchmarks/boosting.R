@@ -1,0 +1,1 @@
+peers <- list(gbm = list(caret = caret_peer("gbm", verbose = FALSE)))

@@ -1,0 +1,119 @@
+"""Compiled best-first growth of one least-squares tree on binned columns."""
+
+import numpy as np
+
+from .._jit import kernel
+from .bins import MISSING, Bins
+
+Array = np.ndarray
+
+PLAN_WIDTH = 4
+GAIN, COLUMN, THRESHOLD, MISSING_LEFT = range(PLAN_WIDTH)
+"""The columns of the plans: the best split of each node."""
+
+TIE = 1e-10
+"""Gains and weights that differ by less than this share are equal but for rounding."""
+
+
+@kernel
+def _plan_split(
+    bins: Bins, rows: Array, terms: Array, total: float, least: float, sums: Array, plan: Array
+) -> None:
+    """Find the split that gains more than the plan does and leaves ``least`` weight on each side.
+
+    ``terms`` holds the weight of each of these rows and, as the imaginary part, its weighted and
+    centred residual. ``sums`` is all zero before and after.
+    """
+    best = plan[GAIN]
+    for column in range(len(bins.codes)):
+        codes = bins.codes[column]
+        for i in range(len(rows)):
+            sums[codes[rows[i]]] += terms[i]
+        missing, below, last = sums[MISSING], 0j, -1
+        sums[MISSING], n_bins = 0, bins.counts[column]
+        # The turn after the last bin tries the missing values against all the others.
+        for code in range(n_bins + 1):
+            here = sums[np.uint32(code)]
+            if here.real == 0 and code < n_bins:
+                continue
+            for missing_left in range(1 + (missing.real > 0) if last >= 0 else 0):
+                left = below + missing if missing_left else below
+                on_right = total - left.real
+                spread, product = left.imag * left.imag * total, left.real * on_right
+                if spread > best * product and min(left.real, on_right) >= least:
+                    plan[GAIN], plan[COLUMN], plan[THRESHOLD] = spread / product, column, np.inf
+                    best = plan[GAIN] * (1 + TIE)
+                    if code < n_bins:
+                        low, high = bins.highs[column, last], bins.lows[column, code]
+                        # As in R, the midpoint itself goes right.
+                        plan[THRESHOLD] = max(np.nextafter(low / 2 + high / 2, -np.inf), low)
+                    # Where training met no missing value, one follows the majority.
+                    is_larger = left.real >= on_right * (1 - TIE)
+                    plan[MISSING_LEFT] = missing_left if missing.real > 0 else is_larger
+            sums[np.uint32(code)], below, last = 0, below + here, code
+
+
+@kernel
+def grow(
+    bins: Bins,
+    X: Array,
+    rows: Array,
+    weights: Array,
+    residuals: Array,
+    curvatures: Array,
+    min_leaf: float,
+    work: tuple[Array, Array, Array, Array, Array],
+    nodes: Array,
+    steps: Array,
+    influence: Array,
+) -> int:
+    """Split the leaf that gains most until ``nodes`` is full, and return the number of nodes.
+
+    Each node gets its Newton step in ``steps``, and each gain is added to ``influence``.
+    """
+    terms, sums, spare, spans, plans = work
+    n_nodes, n_seen = 1, 0
+    spans[0, 0], spans[0, 1], nodes[0].depth = 0, len(rows), 0
+    while True:
+        for number in range(n_seen, n_nodes):
+            node, own = nodes[number], rows[spans[number, 0] : spans[number, 1]]
+            node.threshold, node.column, node.left, node.missing = np.inf, 0, 0, 0
+            total = slope = curvature = squares = 0.0
+            for row in own:
+                total += weights[row]
+                slope += weights[row] * residuals[row]
+                squares += weights[row] * residuals[row] * residuals[row]
+                curvature += weights[row] * curvatures[row]
+            steps[number] = slope / curvature if curvature > 0 else 0.0
+            plans[number, GAIN], plans[number, COLUMN] = TIE * squares, -1
+            least = min_leaf * (1 - TIE)
+            if n_nodes < len(nodes) and total >= 2 * least:
+                for i in range(len(own)):
+                    weight = weights[own[i]]
+                    terms[i] = complex(weight, weight * (residuals[own[i]] - slope / total))
+                _plan_split(bins, own, terms, total, least, sums, plans[number])
+        n_seen, chosen, gain = n_nodes, -1, 0.0
+        for number in range(n_nodes):
+            is_open = nodes[number].left == 0 and plans[number, COLUMN] >= 0
+            if is_open and plans[number, GAIN] > gain * (1 + TIE):
+                chosen, gain = number, plans[number, GAIN]
+        if chosen < 0 or n_nodes == len(nodes):
+            return n_nodes
+
+        node, missing_left = nodes[chosen], plans[chosen, MISSING_LEFT] > 0
+        node.threshold, node.column = plans[chosen, THRESHOLD], int(plans[chosen, COLUMN])
+        node.left, node.missing = n_nodes, n_nodes + 1 - missing_left
+        influence[node.column] += gain
+        start, stop = spans[chosen, 0], spans[chosen, 1]
+        middle, n_right = start, 0
+        for row in rows[start:stop]:
+            value = X[row, node.column]
+            goes_left = value <= node.threshold if value == value else missing_left
+            rows[middle] = spare[n_right] = row  # both, to spare a branch
+            middle, n_right = middle + goes_left, n_right + 1 - goes_left
+        for i in range(n_right):
+            rows[middle + i] = spare[i]
+        spans[n_nodes, 0], spans[n_nodes, 1] = start, middle
+        spans[n_nodes + 1, 0], spans[n_nodes + 1, 1] = middle, stop
+        nodes[n_nodes].depth = nodes[n_nodes + 1].depth = node.depth + 1
+        n_nodes += 2
