@@ -70,19 +70,23 @@ def test_the_likeliest_class_is_libsvms_own(n_classes):
     X, y = classes(n_classes)
     new = np.random.default_rng(0).normal(size=(500, 8))
     proba = SVMClassifier(sigma=0.1).fit(X, y).predict_proba(new)
-    # Row order moves libsvm's answer within its tolerance, which can tip a row on a boundary.
+    # Two solvers agree only within their tolerance, which can tip a row on a boundary.
     assert np.mean(proba.argmax(axis=1) == SVC(gamma=0.1).fit(X, y).predict(new)) > 0.995
     assert_allclose(proba.sum(axis=1), 1)
 
 
-@pytest.mark.parametrize("cost", [0.05, 1, 100])
+@pytest.mark.parametrize(
+    ("kernel", "cost"), [("radial", 0.05), ("radial", 1), ("radial", 100), ("linear", 1)]
+)
 @pytest.mark.parametrize("n_classes", [2, 4])
-def test_probabilities_are_about_as_good_as_cross_validated_ones(n_classes, cost):
+def test_probabilities_are_about_as_good_as_cross_validated_ones(n_classes, kernel, cost):
     X, y = classes(n_classes, 1500)
-    peer = CalibratedClassifierCV(SVC(C=cost, gamma=0.1), ensemble=False)
+    peer = CalibratedClassifierCV(
+        SVC(kernel=kernel.replace("radial", "rbf"), C=cost, gamma=0.1), ensemble=False
+    )
     ours, theirs = (
         log_loss(y[500:], model.fit(X[:500], y[:500]).predict_proba(X[500:]))
-        for model in (SVMClassifier(C=cost, sigma=0.1), peer)
+        for model in (SVMClassifier(kernel, C=cost, sigma=0.1), peer)
     )
     assert ours < 1.1 * theirs
 

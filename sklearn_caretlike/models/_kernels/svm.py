@@ -1,15 +1,16 @@
-"""Support vector machines, solved by scikit-learn's libsvm."""
+"""Support vector machines."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from itertools import combinations
 from typing import Any
 
 import numpy as np
 from scipy.special import expit
 from sklearn import config_context
+from sklearn.exceptions import ConvergenceWarning
 from sklearn.svm import SVC, SVR
 
-from ..._messages import check_choice, check_count, check_number
+from ..._messages import check_choice, check_count, check_number, warn
 from ..._public import public
 from .._base import Classifier, Regressor
 from .base import KernelModel, Solution
@@ -17,45 +18,47 @@ from .rows import Kernel, Rows, radial_kernel
 
 MOST_ROWS_IN_MATRIX = 8_000
 """A kernel matrix of 512 MB. Beyond it, libsvm computes the kernel as it goes."""
-MOST_ROWS_IN_PILOT = 1_000
-PILOT_TOLERANCE = 0.2
-SLOPES = np.geomspace(0.05, 50, 61)
+TOLERANCE = 1e-3
+MOST_ROWS_IN_PILOT = 1_500
+PILOT_FOLDS = 3
+PILOT_TOLERANCE = 0.3
+ROWS_PER_COLUMN = 5
+SLOPES = np.geomspace(0.05, 50, 31)
 USUAL_SLOPE = 2.0
 
 
-class _Problem:
-    """Rows as libsvm takes them, ready for any cost."""
+def _matrix(kernel: Kernel, X: np.ndarray) -> np.ndarray:
+    matrix = kernel.between(X, X)
+    # No cell is larger than the largest on the diagonal. libsvm holds them in single precision.
+    if not matrix.diagonal().max() < np.finfo(np.float32).max:
+        raise ValueError("The kernel's values overflow. Lower degree, scale or sigma.")
+    return matrix
 
-    def __init__(self, X: np.ndarray, y: np.ndarray, weights: np.ndarray, kernel: Kernel) -> None:
-        self.y, self.weights = y, weights
-        self.data, self.settings = X, kernel._asdict()
-        if len(X) <= MOST_ROWS_IN_MATRIX:
-            self.data, self.settings = kernel.between(X, X), {"kernel": "precomputed"}
-            # No cell of a kernel matrix is larger than the largest on its diagonal.
-            if not self.data.diagonal().max() < np.finfo(np.float32).max:
-                raise ValueError("The kernel's values overflow. Lower degree, scale or sigma.")
 
-    def _fit(self, machine: Any) -> Any:
-        with config_context(assume_finite=True, skip_parameter_validation=True):
-            return machine.fit(self.data, self.y, self.weights)
+def _by_libsvm(machine: Any, data: np.ndarray, y: np.ndarray, weights: np.ndarray) -> Solution:
+    with config_context(assume_finite=True, skip_parameter_validation=True):
+        machine.fit(data, y, weights)
+    coef = np.zeros((len(y), 1))
+    coef[machine.support_] = machine.dual_coef_.T
+    return Solution(coef, machine.intercept_)
 
-    def regress(self, cost: float, epsilon: float) -> Solution:
-        machine = self._fit(SVR(C=cost, epsilon=epsilon, **self.settings))
-        coef = np.zeros((len(self.y), 1))
-        coef[machine.support_] = machine.dual_coef_.T
-        return Solution(coef, machine.intercept_)
 
-    def classify(self, cost: float, tolerance: float = 1e-3) -> Solution:
-        # The seed has no effect here, but without one SVC draws from NumPy's global generator.
-        machine = self._fit(SVC(C=cost, tol=tolerance, random_state=0, **self.settings))
-        support, dual = machine.support_, machine.dual_coef_
-        members = [self.y[support] == label for label in machine.classes_]
-        coef = np.zeros((len(self.y), len(machine.intercept_)))
-        for pair, (first, second) in enumerate(combinations(range(len(members)), 2)):
-            coef[support[members[first]], pair] = dual[second - 1, members[first]]
-            coef[support[members[second]], pair] = dual[first, members[second]]
-        sign = -1 if len(members) == 2 else 1  # with two classes, SVC favours the second
-        return Solution(sign * coef, sign * machine.intercept_)
+def _machines(
+    X: np.ndarray, signs: np.ndarray, weights: np.ndarray, kernel: Kernel, costs: Sequence[float]
+) -> Iterator[Solution]:
+    """Yield the machine of each cost for two classes, which are coded +1 and -1."""
+    from .smo import solve
+
+    matrix = _matrix(kernel, X) if len(X) <= MOST_ROWS_IN_MATRIX else None
+    for cost in costs:
+        if matrix is None:
+            # Without a seed, which has no effect here, SVC draws from NumPy's global generator.
+            yield _by_libsvm(SVC(C=cost, random_state=0, **kernel._asdict()), X, signs, weights)
+            continue
+        coef, intercept, _, converged = solve(matrix, signs, cost * weights, TOLERANCE)
+        if not converged:
+            warn(f"The SVM with C={cost:g} did not converge. Lower C.", ConvergenceWarning)
+        yield Solution(coef[:, None], np.array([intercept]))
 
 
 def _best_slope(margins: np.ndarray, weights: np.ndarray) -> float:
@@ -65,28 +68,47 @@ def _best_slope(margins: np.ndarray, weights: np.ndarray) -> float:
     return float(np.interp(0, gradient, SLOPES))
 
 
-def _slopes(rows: Rows, kernel: Kernel, costs: Sequence[float]) -> list[float]:
-    """Find, for each cost, the log odds per unit of decision value.
+def _slopes(
+    X: np.ndarray, signs: np.ndarray, weights: np.ndarray, kernel: Kernel, costs: Sequence[float]
+) -> Iterator[float]:
+    """Yield, for each cost, the log odds per unit of decision value.
 
-    A machine is too sure of its own training rows, so a pilot is fitted to at most half of each
-    class, and judged on other rows.
+    A machine is too sure of its own training rows, so rough pilots on a capped number of rows
+    supply cross-validated decision values.
     """
-    step = max(2, -(-len(rows.y) // MOST_ROWS_IN_PILOT))
-    by_class = [np.flatnonzero(rows.y == label) for label in range(len(rows.present))]
-    fit, held = (np.concatenate([each[start::step] for each in by_class]) for start in (0, 1))
-    if not len(held):
-        return [USUAL_SLOPE] * len(costs)
-    pilot = _Problem(rows.X[fit], rows.y[fit], rows.weights[fit], kernel)
-    matrix, truth = kernel.between(rows.X[held], rows.X[fit]), rows.y[held, None]
-    first, second = np.triu_indices(len(by_class), 1)
-    sides = (truth == first).astype(int) - (truth == second)
-    weights = rows.weights[held][sides.nonzero()[0]]
-    # Fewer rows need a higher cost for the same balance of loss and penalty.
-    boost = rows.weights.sum() / pilot.weights.sum()
-    return [
-        _best_slope((sides * (matrix @ coef + intercept))[sides != 0], weights)
-        for coef, intercept in (pilot.classify(boost * cost, PILOT_TOLERANCE) for cost in costs)
-    ]
+    from .smo import solve
+
+    step = -(-len(X) // MOST_ROWS_IN_PILOT)
+    sides = [np.flatnonzero(signs == sign)[::step] for sign in (1, -1)]
+    if min(map(len, sides)) < 2:
+        yield from [USUAL_SLOPE] * len(costs)
+        return
+    used, total = np.concatenate(sides), weights.sum()
+    matrix, signs, weights = _matrix(kernel, X[used]), signs[used], weights[used]
+    folds = np.arange(len(used)) % PILOT_FOLDS
+    for cost in costs:
+        decisions = np.empty(len(used))
+        for fold in range(PILOT_FOLDS):
+            held = folds == fold
+            limits = np.where(held, 0, weights)
+            # Fewer rows need a higher cost for the same balance of loss and penalty.
+            limits *= cost * total / limits.sum()
+            decisions[held] = solve(matrix, signs, limits, PILOT_TOLERANCE)[2][held]
+        yield _best_slope(signs * decisions, weights)
+
+
+def _calibrated(
+    X: np.ndarray, signs: np.ndarray, weights: np.ndarray, kernel: Kernel, costs: Sequence[float]
+) -> Iterator[tuple[Solution, float]]:
+    """Pair each cost's machine with its slope."""
+    machines = list(_machines(X, signs, weights, kernel, costs))
+    smaller_class = min(np.sum(signs > 0), np.sum(signs < 0))
+    slopes = _slopes(X, signs, weights, kernel, costs)
+    if kernel.kernel == "linear" and smaller_class >= ROWS_PER_COLUMN * X.shape[1]:
+        # A plane hardly overfits so many rows, so it needs no pilots.
+        decisions = (X @ (X.T @ coef[:, 0]) + intercept for coef, intercept in machines)
+        slopes = (_best_slope(signs * each, weights) for each in decisions)
+    return zip(machines, slopes, strict=True)
 
 
 def _costs(models: Sequence[Any]) -> list[float]:
@@ -126,8 +148,8 @@ class SVMClassifier(Classifier, _SVM):
     """A support vector machine on standardised columns, with class probabilities.
 
     Each pair of classes has a machine, and the class with the most votes is predicted. The
-    probabilities come from a sigmoid of the decision values, whose slope is fitted on rows held
-    out from one smaller machine. The likeliest class is always the predicted one.
+    probabilities come from a sigmoid of the decision values, whose slope is fitted by a rough,
+    small cross-validation. The likeliest class is always the predicted one.
 
     Parameters
     ----------
@@ -164,12 +186,17 @@ class SVMClassifier(Classifier, _SVM):
 
     @staticmethod
     def _solve(rows: Rows, kernel: Kernel, models: Sequence[Any]) -> list[Solution]:
-        costs, problem = _costs(models), _Problem(rows.X, rows.y, rows.weights, kernel)
-        solutions, slopes = map(problem.classify, costs), _slopes(rows, kernel, costs)
-        return [
-            Solution(slope * coef, slope * intercept)
-            for (coef, intercept), slope in zip(solutions, slopes, strict=True)
-        ]
+        costs, pairs = _costs(models), list(combinations(range(len(rows.present)), 2))
+        coefs = np.zeros((len(costs), len(rows.y), len(pairs)))
+        intercepts = np.zeros((len(costs), len(pairs)))
+        for column, (first, second) in enumerate(pairs):
+            used = (rows.y == first) | (rows.y == second)
+            signs = np.where(rows.y[used] == first, 1.0, -1.0)
+            fits = _calibrated(rows.X[used], signs, rows.weights[used], kernel, costs)
+            for row, (machine, slope) in enumerate(fits):
+                coefs[row, used, column] = slope * machine.coef[:, 0]
+                intercepts[row, column] = slope * machine.intercept[0]
+        return list(map(Solution, coefs, intercepts))
 
 
 @public("models")
@@ -223,8 +250,11 @@ class SVMRegressor(Regressor, _SVM):
 
     @staticmethod
     def _solve(rows: Rows, kernel: Kernel, models: Sequence[Any]) -> list[Solution]:
-        problem = _Problem(rows.X, rows.y, rows.weights, kernel)
-        return [
-            problem.regress(cost, check_number("epsilon", model.epsilon))
+        data, settings = rows.X, kernel._asdict()
+        if len(data) <= MOST_ROWS_IN_MATRIX:
+            data, settings = _matrix(kernel, data), {"kernel": "precomputed"}
+        machines = (
+            SVR(C=cost, epsilon=check_number("epsilon", model.epsilon), **settings)
             for cost, model in zip(_costs(models), models, strict=True)
-        ]
+        )
+        return [_by_libsvm(machine, data, rows.y, rows.weights) for machine in machines]
