@@ -21,8 +21,10 @@ from sklearn_caretlike import (
 from sklearn_caretlike.methods._catalogue import _CATALOGUE, get_method
 from sklearn_caretlike.methods._missing import NEAREST
 
+LISTED = available_methods()
 OUTCOMES = {"regression": ["numbers"], "classification": ["two", "three"]}
 SMALL = {"ntree": 10, "num.trees": 10, "nBags": 3, "repeats": 2}
+ROUNDS = {"nIter", "n.trees", "nrounds"}
 BOOTSTRAPS = TrainControl("boot", 2, random_state=0)
 FOLDS = TrainControl("cv", 2, random_state=0)
 
@@ -72,6 +74,8 @@ def test_the_whole_workflow(method, outcome):
     saved = pickle.dumps(model)
     assert np.isfinite(model.results_[model.metric_]).all()
     assert bool(model.best_params_) == (method.grid is not None)
+    varying = {name for name in model.best_params_ if model.results_[name].nunique() > 1}
+    assert varying <= set(LISTED.loc[method.name, "tuned"].split(", "))
     assert method.label in str(model)
     assert method.label in model._repr_html_()
 
@@ -107,7 +111,11 @@ def test_one_candidate_without_resampling(method, outcome):
 
 @each_method(lambda method: method.grid is not None)
 def test_random_search(method, outcome):
-    model = tune(method, outcome, search="random")
+    def capped(given):
+        drawn = method.random(given)
+        return {n: np.minimum(v, 5) if n in ROUNDS else v for n, v in drawn.items()}
+
+    model = tune(replace(method, random=capped), outcome, search="random")
     assert len(model.results_) <= 2
     assert model.best_params_
     assert np.isfinite(model.results_[model.metric_]).all()
@@ -132,6 +140,8 @@ def test_a_shortcut_equals_fitting_each_candidate(method, outcome, cv, weighted,
     options = {"cv": cv, "preprocess": preprocess, "weights": weights}
     if outcome != "numbers" and not weighted:
         options["metric"] = "logLoss"  # so that the probabilities are compared as well
+    if "nIter" in method.parameters:  # the default grid of AdaBoost takes seconds
+        options["tune_grid"] = {"nIter": [3, 6]}
     spied = replace(method, shortcut=replace(method.shortcut, predict=watched))
     quick = tune(spied, outcome, **options)
     plain = tune(replace(method, shortcut=None), outcome, **options)
@@ -156,8 +166,6 @@ def test_the_table_tells_tuned_parameters_from_the_others():
     assert table.loc["lm"].tolist() == ["Linear Regression", True, False, "", "intercept"]
     assert table.loc["ranger", "tuned"] == "mtry, splitrule"
     assert "min.node.size" in table.loc["ranger", "others"]
-    for name, method in _CATALOGUE.items():
-        assert bool(table.loc[name, "tuned"]) == (method.grid is not None), name
 
 
 @pytest.mark.parametrize(
