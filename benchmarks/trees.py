@@ -82,7 +82,7 @@ JOBS = {
     ),
 }
 
-CASES = {"credit": 200, "26 classes, 5,000 x 50": 50, "regression, 100,000 x 20": 10}
+CASES = {"credit": 200, "26 classes, 5,000 x 50": 50, "regression, 100,000 x 20": 20}
 
 
 def measure_forest(case: str, library: str) -> dict[str, float]:

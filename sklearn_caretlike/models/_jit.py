@@ -15,7 +15,13 @@ def kernel(function: Callable | None = None, **options: Any) -> Any:
     """
 
     def compile_lazily(function: Callable) -> Any:
-        settings = {"nogil": True, "error_model": "numpy", "_nrt": False, **options}
+        settings = {
+            "nogil": True,
+            "error_model": "numpy",
+            "_nrt": False,
+            "forceinline": True,
+            **options,
+        }
         try:
             return njit(cache=True, **settings)(function)
         except RuntimeError:  # neither the install nor the home folder can be written to

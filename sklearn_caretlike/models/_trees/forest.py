@@ -22,7 +22,8 @@ from .layout import Coded, Rules, row_major
 MAX_TREES = 100_000
 ROWS_PER_GROVE = 20_000
 """Trees are grown in groves of about this many rows in all, whatever the number of threads."""
-ROWS_PER_PREDICTION = 4096
+ROWS_PER_PREDICTION = (2**11, 2**17)
+"""The least that repays a thread, and the most that leaves a prediction quick to interrupt."""
 SHARE_WITHOUT_REPLACEMENT = 0.632
 
 _PARAMETERS = """ntree : int, default=500
@@ -160,13 +161,15 @@ class BaseForest(Learner, PrintableEstimator):
 
     def _predict(self, X: np.ndarray) -> np.ndarray:
         X, totals = row_major(X), np.zeros((len(X), self._groves[0][1].shape[1]))
+        # Few, long parts, since each has to load every tree into the cache again.
+        step = int(np.clip(-(-len(X) // effective_n_jobs(self.n_jobs)), *ROWS_PER_PREDICTION))
 
         def add_up(first: int) -> None:
-            rows = np.arange(first, min(first + ROWS_PER_PREDICTION, len(X)), dtype=np.uint32)
+            rows = np.arange(first, min(first + step, len(X)), dtype=np.uint32)
             for nodes, values, starts in self._groves:
                 add_predictions(nodes, values, starts, X, rows, totals[first:])
 
-        list(self._in_threads(add_up, range(0, len(X), ROWS_PER_PREDICTION)))
+        list(self._in_threads(add_up, range(0, len(X), step)))
         return (totals[:, 0] if self._task == "regression" else totals) / self._size
 
     def _importance(self, groups: Groups, sample: Sample | None) -> Importance:

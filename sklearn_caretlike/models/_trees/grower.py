@@ -63,9 +63,9 @@ class Grower:
 
 def leaves_of(nodes: np.ndarray, X: np.ndarray, rows: np.ndarray) -> np.ndarray:
     """Return the leaf of each of these rows. ``X`` is row-major."""
-    leaves, moving = np.empty((2, len(rows)), np.uint32)
-    kernels().find_leaves(nodes, X, rows.astype(np.uint32), leaves, moving)
-    return leaves
+    scratch = np.empty((3, len(rows)), np.uint32)
+    kernels().find_leaves(nodes, X, rows.astype(np.uint32), scratch[2], scratch)
+    return scratch[2]
 
 
 def add_predictions(
@@ -77,5 +77,5 @@ def add_predictions(
     totals: np.ndarray,
 ) -> None:
     """Add to ``totals`` what the trees that begin at ``starts`` predict for these rows."""
-    scratch = np.empty((2, ROWS_PER_BLOCK), np.uint32)
+    scratch = np.empty((3, ROWS_PER_BLOCK), np.uint32)
     kernels().add_predictions(nodes, values, starts, X, rows, totals, scratch)

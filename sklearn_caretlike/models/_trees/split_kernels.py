@@ -102,20 +102,26 @@ def _slots_by_random_cuts(
 
 @kernel(inline="always")
 def _assign_slots(data: Coded, work: Scratch, column: int, rows: Array) -> tuple[int, int]:
-    """Fill ``work.slots``. Return the number of slots, and that of the missing values or -1."""
+    """Fill ``work.slots``. Return the number of slots, and that of the missing values or -1.
+
+    A column of few values that is constant in these rows has no slots.
+    """
     m, keys, slots = len(rows), work.keys, work.slots
-    n_slots = missing_key = int(data.n_ranks[column])
+    ranks, missing_key = data.ranks[u32(column)], int(data.n_ranks[column])
     if len(work.cuts):
         _slots_by_random_cuts(data.X, column, rows, work.cuts, slots, work.random)
-        keys, n_slots = slots, len(work.cuts) + 2
-        missing_key = n_slots - 1
+        keys, n_slots, missing_key = slots, len(work.cuts) + 2, len(work.cuts) + 1
     elif missing_key < m:  # with so few values, a rank will do as a slot
-        keys, n_slots = slots, missing_key + 1
+        keys, n_slots, differ = slots, missing_key + data.has_missing[column], u32(0)
         for i in range(m):
-            slots[i] = data.ranks[u32(column), rows[i]]
+            slots[i] = ranks[rows[i]]
+        for i in range(m):
+            differ = u32(differ | (slots[i] ^ slots[0]))
+        if not differ:
+            return 0, -1
     else:
         for i in range(m):
-            keys[i] = data.ranks[u32(column), rows[i]]
+            keys[i] = ranks[rows[i]]
         if m <= FEW_ROWS:
             n_slots = _slots_by_counting(keys, m, slots)
         else:
@@ -125,6 +131,24 @@ def _assign_slots(data: Coded, work: Scratch, column: int, rows: Array) -> tuple
             if keys[i] == missing_key:
                 return n_slots, int(slots[i])
     return n_slots, -1
+
+
+@kernel(fastmath={"reassoc"})
+def _add_up(terms: Array, slots: Array, m: int, n_slots: int, sums: Array) -> None:
+    """Sum the rows' terms by slot."""
+    for slot in range(n_slots):
+        sums[slot] = 0
+    if n_slots > 2 or m < FEW_ROWS:
+        for i in range(m):
+            sums[slots[i]] += terms[i]
+        return
+    # With a dummy's few slots, each addition would wait for the last one's trip through memory.
+    for slot in range(n_slots):
+        weight = moment = 0.0
+        for i in range(m):
+            weight += terms[i].real * (slots[i] == slot)
+            moment += terms[i].imag * (slots[i] == slot)
+        sums[slot] = complex(weight, moment)
 
 
 @kernel
@@ -227,12 +251,11 @@ def search_column(
     """
     m, min_leaf = len(rows), max(rules.min_leaf, NEGLIGIBLE * total)
     n_slots, missing = _assign_slots(data, work, column, rows)
+    if not n_slots:
+        return best, -1, -1, False
     by_means = data.n_classes <= 2 and not rules.entropy
     if by_means:
-        for slot in range(n_slots):
-            work.sums[slot] = 0
-        for i in range(m):
-            work.sums[work.slots[i]] += work.terms[i]
+        _add_up(work.terms, work.slots, m, n_slots, work.sums)
     else:
         _order_by_slot(work.slots, m, n_slots, work.starts, work.order)
     last_left, missing_left = -1, False

@@ -173,22 +173,24 @@ def _child(node: np.record, value: float) -> int:
 
 
 @kernel
-def find_leaves(nodes: Array, X: Array, rows: Array, leaves: Array, moving: Array) -> None:
+def find_leaves(nodes: Array, X: Array, rows: Array, leaves: Array, scratch: Array) -> None:
     """Put the leaf of each of these rows in ``leaves``.
 
     The rows step in turn, so that their memory loads overlap and no branch is guessed wrong.
     """
+    moving, has_moved, n_moving = scratch[0], scratch[1], len(rows)
     for i in range(len(rows)):
         leaves[i], moving[i] = 0, i
-    n_moving = len(rows) if nodes[0].left else 0
     while n_moving:
-        n_before, n_moving = n_moving, 0
-        for turn in range(n_before):
+        for turn in range(n_moving):
             i = moving[turn]
             node = nodes[leaves[i]]
-            leaves[i] = reached = _child(node, X[rows[i], node.column])
-            moving[u32(n_moving)] = i
-            n_moving += nodes[reached].left != 0
+            child, has_moved[turn] = _child(node, X[rows[i], node.column]), node.left != 0
+            leaves[i] += u32(child - leaves[i]) * (node.left != 0)
+        n_before, n_moving = n_moving, 0
+        for turn in range(n_before):
+            moving[u32(n_moving)] = moving[turn]
+            n_moving += has_moved[turn]
 
 
 @kernel
@@ -196,12 +198,12 @@ def add_predictions(
     nodes: Array, values: Array, starts: Array, X: Array, rows: Array, totals: Array, scratch: Array
 ) -> None:
     """Add to ``totals`` what the trees that begin at ``starts`` predict for these rows."""
-    leaves, moving, block = scratch[0], scratch[1], scratch.shape[1]
+    leaves, block = scratch[2], scratch.shape[1]
     for tree in range(len(starts) - 1):
         own_nodes, own_values = nodes[starts[tree] :], values[starts[tree] :]
         for first in range(0, len(rows), block):
             some, their_totals = rows[first : first + block], totals[first : first + block]
-            find_leaves(own_nodes, X, some, leaves, moving)
+            find_leaves(own_nodes, X, some, leaves, scratch)
             for i in range(len(some)):
                 for code in range(values.shape[1]):
                     their_totals[i, code] += own_values[leaves[i], code]
