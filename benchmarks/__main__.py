@@ -15,6 +15,7 @@ from benchmarks import (
     filters,
     kernels,
     linear,
+    penalised,
     preprocess,
     selection,
     stepwise,
@@ -24,6 +25,7 @@ from benchmarks.harness import Job, time_in_python, time_in_r
 from benchmarks.problems import Problem
 
 FAMILIES = [
+    penalised,
     linear,
     stepwise,
     preprocess,

@@ -36,9 +36,9 @@ class Problem:
 def simulate(n_rows: int, n_columns: int, task: str) -> pd.DataFrame:
     """Draw correlated normal predictors, a quarter of them rounded, and a non-linear outcome."""
     rng = np.random.default_rng(0)
-    position = np.arange(n_columns)
-    correlation = 0.5 ** np.abs(position[:, None] - position)
-    X = rng.multivariate_normal(np.zeros(n_columns), correlation, n_rows, method="cholesky")
+    X = rng.normal(size=(n_rows, n_columns))
+    for column in range(1, n_columns):  # neighbours correlate by 0.5
+        X[:, column] = 0.5 * X[:, column - 1] + 0.75**0.5 * X[:, column]
     X[:, ::4] = X[:, ::4].round()
     signal = X[:, :5] @ [1.0, -1.0, 0.8, 0.5, -0.5] + np.sin(2 * X[:, 5]) + X[:, 6] * X[:, 7]
     y = signal + rng.normal(size=n_rows)

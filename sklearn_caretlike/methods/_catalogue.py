@@ -21,6 +21,7 @@ from . import (
     _linear,
     _neighbours,
     _networks,
+    _penalised,
     _stepwise,
     _trees,
 )
@@ -31,6 +32,7 @@ _CATALOGUE = {
     method.name: method
     for family in [
         _linear,
+        _penalised,
         _kernels,
         _neighbours,
         _components,

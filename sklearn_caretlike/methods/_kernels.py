@@ -57,7 +57,6 @@ def _svm(kernel: str, label: str, simplest_first: dict[str, int], **search: Any)
         parameters={name: name for name in (*simplest_first, "epsilon")},
         simplest_first={**simplest_first, "epsilon": -1},
         shortcut=Shortcut(predict_with_one_kernel, ("C", "epsilon")),
-        ignores_scale=True,
         releases_gil=True,
         **search,
     )
@@ -102,7 +101,6 @@ METHODS = [
         random=lambda given: {"sigma": _random_sigma(given)},
         simplest_first={"sigma": 1, "var": -1},
         shortcut=Shortcut(predict_with_one_kernel, ("var",)),
-        ignores_scale=True,
         releases_gil=True,
     ),
 ]

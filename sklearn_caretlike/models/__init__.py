@@ -5,6 +5,7 @@ from ._boosting.gbm import GBMClassifier, GBMRegressor
 from ._boosting.xgb import XGBTreeClassifier, XGBTreeRegressor
 from ._components import PCRRegressor, PLSClassifier, PLSRegressor
 from ._discriminant import LDAClassifier, NaiveBayesClassifier, QDAClassifier
+from ._elastic_net.estimators import GLMNetClassifier, GLMNetRegressor
 from ._glm import GLMClassifier, GLMRegressor
 from ._glm_summary import GLMSummary
 from ._kernels.gaussian_process import GaussianProcessClassifier, GaussianProcessRegressor
@@ -24,6 +25,8 @@ __all__ = [
     "GBMClassifier",
     "GBMRegressor",
     "GLMClassifier",
+    "GLMNetClassifier",
+    "GLMNetRegressor",
     "GLMRegressor",
     "GLMSummary",
     "GaussianProcessClassifier",

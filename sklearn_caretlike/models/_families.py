@@ -6,6 +6,8 @@ Linear predictors have the shape (equations, rows). Only the multinomial has sev
 import numpy as np
 from scipy.special import gammaln, xlogy
 
+from .._messages import check_choice
+
 LARGEST_EXPONENT = 700.0
 
 
@@ -45,6 +47,14 @@ class Family:
         """Return the log-likelihood of a fit with this deviance, as R computes it."""
         n = len(weights)
         return (np.log(weights).sum() - n * (np.log(2 * np.pi * deviance / n) + 1)) / 2
+
+    def bends(self, mean: np.ndarray) -> np.ndarray:
+        """Return (equations, equations, rows): each row's curvature in its linear predictors."""
+        return self.variance(mean)[None]
+
+    def probabilities(self, eta: np.ndarray) -> np.ndarray:
+        """Turn (..., equations, rows) into (..., rows, classes), for a family of classes."""
+        return class_probabilities(eta)
 
     def information(self, Z: np.ndarray, mean: np.ndarray, weights: np.ndarray) -> np.ndarray:
         """Return the Hessian of half the deviance."""
@@ -171,7 +181,46 @@ class Multinomial(Family):
         return top + np.log(np.exp(eta - top).sum(axis=0) + np.exp(-top))
 
 
+class Softmax(Multinomial):
+    """One equation for every class. It takes a penalty to tie them down."""
+
+    def response(self, y: np.ndarray) -> np.ndarray:
+        """Return an indicator for each class."""
+        return (y == np.arange(self.n_classes)[:, None]).astype(np.float64)
+
+    def link(self, mean: np.ndarray) -> np.ndarray:
+        """Return the log-probabilities."""
+        return np.log(np.maximum(mean, 1e-10))
+
+    def mean(self, eta: np.ndarray) -> np.ndarray:
+        """Return the probability of each class."""
+        odds = np.exp(eta - eta.max(axis=-2, keepdims=True))
+        return odds / odds.sum(axis=-2, keepdims=True)
+
+    def bends(self, mean: np.ndarray) -> np.ndarray:
+        """Return the covariance of each row's indicators."""
+        return mean[:, None] * (np.eye(self.n_classes)[:, :, None] - mean)
+
+    def probabilities(self, eta: np.ndarray) -> np.ndarray:
+        """Return the means, with the classes last."""
+        return np.swapaxes(self.mean(eta), -1, -2)
+
+
 REGRESSION_FAMILIES = {family.name: family for family in (Family(), Binomial(), Poisson())}
+
+
+def regression_family(name: str, y: np.ndarray) -> Family:
+    """Look up a regressor's ``family``, and check the outcome against it."""
+    family = REGRESSION_FAMILIES[check_choice("family", name, REGRESSION_FAMILIES)]
+    family.check(y)
+    return family
+
+
+def check_class_family(name: str, n_classes: int) -> None:
+    """Check a classifier's ``family``, which the number of classes decides anyway."""
+    check_choice("family", name, ("auto", "binomial", "multinomial"))
+    if name == "binomial" and n_classes > 2:
+        raise ValueError(f"family='binomial' needs two classes; got {n_classes}. Leave it out.")
 
 
 def family_of_classes(n_classes: int) -> Family:

@@ -11,11 +11,18 @@ from sklearn.utils.validation import check_is_fitted
 
 from .._data.sample import Sample
 from .._data.tables import fitted_names
-from .._messages import check_choice, warn
+from .._messages import warn
 from .._public import public
 from ._base import Classifier, Learner, Regressor
 from ._basis import orthonormal_basis
-from ._families import REGRESSION_FAMILIES, Family, class_probabilities, family_of_classes
+from ._families import (
+    REGRESSION_FAMILIES,
+    Family,
+    check_class_family,
+    class_probabilities,
+    family_of_classes,
+    regression_family,
+)
 from ._glm_summary import GLMSummary, coefficient_table, fit_statistics
 from ._importance import Groups, Importance, needed, ridge_importance, wald_statistics
 from ._newton import maximise_likelihood
@@ -168,9 +175,7 @@ class GLMRegressor(Regressor, _BaseGLM):
         return REGRESSION_FAMILIES[self.family_].mean(self._linear_predictor(X))[0]
 
     def _family(self, sample: Sample) -> Family:
-        family = REGRESSION_FAMILIES[check_choice("family", self.family, REGRESSION_FAMILIES)]
-        family.check(sample.y)
-        return family
+        return regression_family(self.family, sample.y)
 
     def __sklearn_tags__(self) -> Tags:
         tags = super().__sklearn_tags__()
@@ -254,8 +259,5 @@ class GLMClassifier(Classifier, _BaseGLM):
         return class_probabilities(self._linear_predictor(X)[1 - len(self.classes_) :])
 
     def _family(self, sample: Sample) -> Family:
-        n_classes = len(sample.labels)
-        check_choice("family", self.family, ("auto", "binomial", "multinomial"))
-        if self.family == "binomial" and n_classes > 2:
-            raise ValueError(f"family='binomial' needs two classes; got {n_classes}. Leave it out.")
-        return family_of_classes(n_classes)
+        check_class_family(self.family, len(sample.labels))
+        return family_of_classes(len(sample.labels))

@@ -4,6 +4,7 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from numbers import Integral
 from typing import Any
+from zlib import crc32
 
 import numpy as np
 import pandas as pd
@@ -25,6 +26,20 @@ class Plan:
     splits: Sequence[Split]
     names: list[str]
     description: str
+
+    def fingerprint(self) -> str:
+        """Identify the splits, so that only scores from the same ones are ever paired."""
+        checksum = 0
+        for train, test in self.splits:
+            checksum = crc32(np.append(test, [len(train), train.sum()]).astype(np.int64), checksum)
+        return f"{len(self.splits)}-{checksum:08x}"
+
+    def held_out_ratio(self) -> float:
+        """Return the mean number of test rows for each distinct training row."""
+        some = self.splits[:: max(len(self.splits) // 10, 1)]
+        return float(
+            np.mean([len(test) / np.count_nonzero(np.bincount(train)) for train, test in some])
+        )
 
 
 def make_plan(cv: Any, sample: Sample, seed: int) -> Plan:

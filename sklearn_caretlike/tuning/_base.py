@@ -4,6 +4,7 @@ from collections.abc import Mapping
 from contextlib import suppress
 from copy import deepcopy
 from dataclasses import replace
+from time import perf_counter
 from typing import Any, ClassVar, Self
 
 import numpy as np
@@ -101,8 +102,10 @@ class BaseTrain(PrintableEstimator):
         table = check_table(self, X, reset=True, accept_sparse=True)
         raw = X if is_frame(X) else table.to_numpy() if isinstance(table, pd.DataFrame) else table
         sample = check_sample(table, y, self._task, sample_weight, groups).with_X(raw)
+        start = perf_counter()
         with inner_fits(table, self.n_jobs):
             self._fit(sample, get_method(self.method), as_seed(self.random_state))
+        self.fit_time_ = perf_counter() - start
         return self
 
     def _fit(self, sample: Sample, method: Method, seed: int) -> None:
@@ -220,6 +223,12 @@ class BaseTrain(PrintableEstimator):
             self.selection, self.results_, candidates.order()
         )
         self.best_score_ = float(self.results_[self.metric_].iloc[winner])
+        plan = evaluation.plan
+        self._splits = {
+            "method": plan.method,
+            "fingerprint": plan.fingerprint(),
+            "held_out_ratio": plan.held_out_ratio(),
+        }
         self.resamples_, self._errors = evaluation.resamples(winner), evaluation.standard_errors()
         has_proba = hasattr(estimators[winner], "predict_proba")
         self.predictions_ = evaluation.held_out(winner, with_proba=has_proba)

@@ -71,6 +71,8 @@ _ATTRIBUTES = """results_ : pandas.DataFrame
     predictions_ : pandas.DataFrame
         The winner's held-out predictions: ``pred``, ``obs``, any ``prob_<class>`` and
         ``weight``, the row's position as ``rowIndex``, and ``Resample``.
+    fit_time_ : float
+        The seconds that tuning and the final fit took.
     n_features_in_ : int
         The number of columns seen in `fit`.
     feature_names_in_ : ndarray of str

@@ -1,0 +1,1 @@
+"""The elastic net, with glmnet's objective."""

@@ -1,0 +1,215 @@
+"""Compiled minimisation of a quadratic plus the elastic net's penalty.
+
+Coordinate descent finds which coefficients are not zero. Where correlated columns slow it down,
+conjugate gradients finish the job on those. Both work through two operations on a ``state``: the
+negative gradient itself if there is a Hessian matrix, and else the weighted residuals.
+"""
+
+import numpy as np
+
+from .._jit import kernel
+from .layout import Curvature, Penalty, Scratch
+
+Array = np.ndarray
+u64 = np.uint64
+
+MAX_SWEEPS = 1000
+MAX_CONJUGATE_STEPS = 200
+SLOW_PROGRESS = 0.4
+"""A sweep that leaves more than this share of the last one's change calls for help."""
+REORDER_SUMS = {"reassoc", "contract", "nsz"}
+
+
+@kernel(fastmath=REORDER_SUMS)
+def _slope(curvature: Curvature, state: Array, at: int) -> float:
+    """Return the negative gradient of the quadratic in one coefficient."""
+    if len(curvature.hessian):
+        return state[at]
+    (values, rows, starts), n = curvature.columns, curvature.by_row.shape[2]
+    equation, column = divmod(u64(at), u64(len(starts) - 1))
+    first, last, total = starts[column], starts[column + u64(1)], 0.0
+    own, entries = state[equation * u64(n) :], values[first:last]
+    if len(rows):
+        for i in range(len(entries)):
+            total += entries[i] * own[rows[first + u64(i)]]
+    else:
+        for i in range(n):
+            total += entries[i] * own[i]
+    return total
+
+
+@kernel(fastmath=REORDER_SUMS)
+def _move(curvature: Curvature, state: Array, at: int, step: float) -> None:
+    """Update the state for a step in one coefficient."""
+    if len(curvature.hessian):
+        row = curvature.hessian[at]
+        for i in range(len(row)):
+            state[i] -= step * row[i]
+        return
+    (values, rows, starts), n = curvature.columns, curvature.by_row.shape[2]
+    equation, column = divmod(u64(at), u64(len(starts) - 1))
+    first, entries = starts[column], values[starts[column] : starts[column + u64(1)]]
+    for other in range(len(curvature.by_row)):
+        own, bend = state[other * n :], curvature.by_row[equation, other]
+        if len(rows):
+            for i in range(len(entries)):
+                row = rows[first + u64(i)]
+                own[row] -= step * bend[row] * entries[i]
+        else:
+            for i in range(n):
+                own[i] -= step * bend[i] * entries[i]
+
+
+@kernel(fastmath=REORDER_SUMS)
+def _bend(curvature: Curvature, at: int) -> float:
+    """Return one element of the Hessian's diagonal."""
+    if len(curvature.hessian):
+        return curvature.hessian[at, at]
+    values, rows, starts = curvature.columns
+    equation, column = divmod(u64(at), u64(len(starts) - 1))
+    first, entries = starts[column], values[starts[column] : starts[column + u64(1)]]
+    bend, total = curvature.by_row[equation, equation], 0.0
+    if len(rows):
+        for i in range(len(entries)):
+            total += bend[rows[first + u64(i)]] * entries[i] * entries[i]
+    else:
+        for i in range(len(entries)):
+            total += bend[i] * entries[i] * entries[i]
+    return total
+
+
+@kernel
+def _sweep(
+    curvature: Curvature, state: Array, beta: Array, penalty: Penalty, work: Scratch, size: int
+) -> float:
+    """Minimise in each working coefficient in turn. Return the largest change, in slacks."""
+    largest = 0.0
+    for at in work.working[:size]:
+        stiffness = work.diagonal[at] + penalty.l2[at]
+        pull = _slope(curvature, state, at) + work.diagonal[at] * beta[at]
+        new = np.copysign(max(abs(pull) - penalty.l1[at], 0.0), pull) / stiffness
+        if new != beta[at]:
+            _move(curvature, state, at, new - beta[at])
+            largest = max(largest, abs(new - beta[at]) * stiffness / penalty.slack[at])
+            beta[at] = new
+    return largest
+
+
+@kernel
+def _conjugate_gradients(
+    curvature: Curvature,
+    state: Array,
+    beta: Array,
+    penalty: Penalty,
+    work: Scratch,
+    size: int,
+    enough: float,
+) -> None:
+    """Minimise over the coefficients that are not zero, until one of them would change sign."""
+    l1, l2, residual, direction, image = (
+        penalty.l1,
+        penalty.l2,
+        work.residual,
+        work.direction,
+        work.image,
+    )
+    n_support = 0
+    for at in work.working[:size]:
+        if beta[at] != 0 or l1[at] == 0:
+            work.support[n_support], n_support, direction[at] = at, n_support + 1, 0
+            residual[at] = (
+                _slope(curvature, state, at) - l2[at] * beta[at] - np.copysign(l1[at], beta[at])
+            )
+    support, previous = work.support[:n_support], np.inf
+    for _ in range(MAX_CONJUGATE_STEPS):
+        length = worst = along = 0.0
+        for at in support:
+            length += residual[at] ** 2 / (work.diagonal[at] + l2[at])
+            worst = max(worst, abs(residual[at]) / penalty.slack[at])
+        if worst < enough / 2:
+            return
+        for i in range(len(state)):
+            image[i] = 0
+        for at in support:
+            direction[at] = (
+                residual[at] / (work.diagonal[at] + l2[at]) + length / previous * direction[at]
+            )
+            _move(curvature, image, at, -direction[at])
+        room = np.inf
+        for at in support:
+            work.product[at] = _slope(curvature, image, at) + l2[at] * direction[at]
+            along += work.product[at] * direction[at]
+            if l1[at] > 0 and beta[at] * direction[at] < 0:
+                room = min(room, -beta[at] / direction[at])
+        step, previous = min(length / along if along > 0 else np.inf, room), length
+        if step == np.inf:
+            return
+        for i in range(len(state)):
+            state[i] -= step * image[i]
+        for at in support:
+            beta[at] += step * direction[at]
+            residual[at] -= step * work.product[at]
+        if step == room:
+            return
+
+
+@kernel
+def descend(
+    curvature: Curvature,
+    state: Array,
+    gradient: Array,
+    beta: Array,
+    penalty: Penalty,
+    work: Scratch,
+    enough: float,
+) -> None:
+    """Minimise in place, over the coefficients that are in the model or close to entering it."""
+    size = 0
+    for at in range(len(beta)):
+        if penalty.slack[at] > 0 and (beta[at] != 0 or abs(gradient[at]) >= 0.95 * penalty.l1[at]):
+            work.working[size], size = at, size + 1
+            work.diagonal[at] = max(_bend(curvature, at), 1e-300)
+    previous = np.inf
+    for _ in range(MAX_SWEEPS):
+        change = _sweep(curvature, state, beta, penalty, work, size)
+        if not change >= enough:
+            return
+        if change > SLOW_PROGRESS * previous:
+            _conjugate_gradients(curvature, state, beta, penalty, work, size, enough)
+        previous = change
+
+
+@kernel
+def descend_each(
+    hessians: Array,
+    shape: Curvature,
+    which: Array,
+    of: Array,
+    gradient: Array,
+    beta: Array,
+    penalty: Penalty,
+    work: Scratch,
+    enough: Array,
+    state: Array,
+) -> None:
+    """Call `descend` for the problems ``which``, each with the Hessian matrix that it is ``of``."""
+    for b in which:
+        for i in range(len(state)):
+            state[i] = gradient[b, i]
+        curvature = Curvature(hessians[of[b]], shape.columns, shape.by_row)
+        own = Penalty(penalty.l1[b], penalty.l2[b], penalty.slack[b])
+        descend(curvature, state, gradient[b], beta[b], own, work, enough[b])
+
+
+@kernel
+def measure_violations(
+    gradient: Array, beta: Array, penalty: Penalty, which: Array, worst: Array
+) -> None:
+    """Record how far, in slacks, these problems are from the conditions for a minimum."""
+    for b in which:
+        worst[b] = 0
+        for at in range(beta.shape[1]):
+            pull, l1 = gradient[b, at] - penalty.l2[b, at] * beta[b, at], penalty.l1[b, at]
+            off = abs(pull) - l1 if beta[b, at] == 0 else abs(pull - np.copysign(l1, beta[b, at]))
+            if penalty.slack[b, at] > 0 and not off <= worst[b] * penalty.slack[b, at]:
+                worst[b] = off / penalty.slack[b, at]
