@@ -15,7 +15,7 @@ LARGEST_FALL = 4.0
 SMALLEST_L1_RATIO = 0.01
 CELLS_PER_BATCH = 2**23
 RESAMPLE_TOLERANCE = 100
-"""Resamples feed only scores, so they may stop this much earlier than a fit that is kept."""
+"""On wide data, resamples stop this much earlier than the fit that is kept."""
 
 
 def start_of_path(entry: float, l1_ratio: float) -> float:
@@ -97,7 +97,7 @@ class ResampledNets:
             spreads,
             of,
             np.repeat(ratios, n_splits),
-            RESAMPLE_TOLERANCE * tolerance,
+            tolerance * (1 if self.design.has_hessian else RESAMPLE_TOLERANCE),
         )
         wanted: dict[int, list[tuple[int, int]]] = {}
         for candidate, (strength, ratio) in enumerate(settings):
