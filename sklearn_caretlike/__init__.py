@@ -1,6 +1,6 @@
 """The workflow of R's caret as native scikit-learn estimators."""
 
-from .evaluation import ConfusionReport
+from .evaluation import ConfusionReport, Resamples, compare
 from .importance import RecursiveFeatureSelector, VarImp
 from .methods import Method, available_methods, register_method
 from .metrics import PostResampleScorer, post_resample
@@ -27,12 +27,14 @@ __all__ = [
     "PostResampleScorer",
     "PreProcess",
     "RecursiveFeatureSelector",
+    "Resamples",
     "StratifiedPartition",
     "TrainClassifier",
     "TrainControl",
     "TrainRegressor",
     "VarImp",
     "available_methods",
+    "compare",
     "find_correlation",
     "find_linear_combos",
     "near_zero_var",
