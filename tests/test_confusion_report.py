@@ -6,6 +6,7 @@ import polars as pl
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
+from matplotlib.figure import Figure
 from numpy.testing import assert_allclose, assert_array_equal
 from scipy import stats
 from sklearn import metrics as sk
@@ -13,7 +14,7 @@ from sklearn.exceptions import NotFittedError
 from sklearn.linear_model import LogisticRegression, Ridge
 from sklearn.model_selection import cross_val_predict
 
-from sklearn_caretlike import ConfusionReport, TrainControl, train
+from sklearn_caretlike import ConfusionReport, TrainClassifier, TrainControl, train
 
 rng = np.random.default_rng(0)
 X = rng.normal(size=(60, 2))
@@ -148,6 +149,11 @@ def test_printout_is_laid_out_as_caret_s():
         "Detection Prevalence : 0.000",
         "Balanced Accuracy : 0.500",
         "'Positive' Class : no",
+        "95% CI:",
+        "Sensitivity : (0.000, 0.010)",
+        "Specificity : (0.994, 1.000)",
+        "Pos Pred Value : (NaN, NaN)",
+        "Neg Pred Value : (0.616, 0.677)",
     ]
     assert repr(report) == str(pickle.loads(pickle.dumps(report))) == str(report)
 
@@ -225,3 +231,67 @@ def test_misuse_is_explained():
         ConfusionReport.from_predictions(["Yes", "No"], [1, 0])
     with pytest.raises(NotFittedError):
         ConfusionReport.from_predictions(Y, Y).predict(X)
+
+
+def exact(successes, trials, level=0.95):
+    return np.array(stats.binomtest(successes, trials).proportion_ci(level))
+
+
+@given(tables)
+def test_intervals_are_scipy_s_exact_ones(table):
+    report = ConfusionReport.from_predictions(*rows_of(table))
+    for label in report.by_class_.index:
+        counts = report.table_
+        hits, true, called = counts.loc[label, label], counts[label].sum(), counts.loc[label].sum()
+        total = table.sum()
+        cleared = total - true - called + hits
+        rates = [(hits, true), (cleared, total - true), (hits, called), (cleared, total - called)]
+        expected = [(k / n, *exact(k, n)) for k, n in rates]
+        assert_allclose(report.intervals_.loc[label], expected, atol=1e-9)
+
+
+def test_intervals_at_a_given_prevalence_cover_the_true_predictive_values():
+    true, covered = np.array([0.08 / (0.08 + 0.09), 0.81 / (0.81 + 0.02)]), np.zeros(2)
+    truth = np.repeat([1, 0], 10)
+    for hits, cleared in np.ndindex(11, 11):
+        predicted = np.repeat([1, 0, 0, 1], [hits, 10 - hits, cleared, 10 - cleared])
+        ends = ConfusionReport.from_predictions(truth, predicted, prevalence=0.1).intervals_[2:]
+        chance = stats.binom.pmf(hits, 10, 0.8) * stats.binom.pmf(cleared, 10, 0.9)
+        covered += chance * ((ends["Lower"] <= true) & (true <= ends["Upper"])).to_numpy()
+    assert (covered >= 0.95).all()
+    ends = ConfusionReport.from_predictions(truth, truth, prevalence=0.1).intervals_
+    low = exact(10, 10, 0.95**0.5)[0]
+    assert_allclose(ends["Lower"].iloc[2], 0.1 * low / (0.1 * low + 0.9 * (1 - low)))
+
+
+def test_weighting_a_class_does_not_narrow_its_interval():
+    predicted, weights = np.roll(Y, 1), np.where(Y == "no", 7.5, 1)
+    plain = ConfusionReport.from_predictions(Y, predicted)
+    weighted = ConfusionReport.from_predictions(Y, predicted, sample_weight=weights)
+    assert_allclose(weighted.intervals_[:2], plain.intervals_[:2])
+
+
+def test_from_resamples_reports_held_out_predictions_without_a_fit(monkeypatch):
+    cv = TrainControl("cv", 3, random_state=0)
+    model = TrainClassifier(LogisticRegression(), cv=cv, pos_label="yes").fit(X, Y)
+    held_out = cross_val_predict(LogisticRegression(), X, Y, cv=cv)
+    monkeypatch.delattr(LogisticRegression, "fit")
+    report = ConfusionReport.from_resamples(model)
+    assert_array_equal(report.table_.T, sk.confusion_matrix(Y, held_out))
+    assert report.pos_label_ == "yes"
+    with pytest.raises(ValueError, match="needs a TrainClassifier"):
+        ConfusionReport.from_resamples(Ridge())
+    with pytest.raises(NotFittedError):
+        ConfusionReport.from_resamples(TrainClassifier())
+
+
+def test_heat_map_shows_counts_shares_and_plain_labels():
+    a, b = "$\\no_such$", "b"
+    report = ConfusionReport.from_predictions([a, a, a, a, b], [a, a, a, b, b])
+    ax = report.plot(Figure().subplots())
+    ax.figure.draw_without_rendering()
+    assert [text.get_text() for text in ax.texts] == ["3", "0", "1", "1"]
+    assert_allclose(ax.images[0].get_array(), [[0.75, 0], [0.25, 1]])
+    assert [label.get_text() for label in ax.get_xticklabels()] == [a, b]
+    with pytest.raises(NotFittedError):
+        ConfusionReport().plot()

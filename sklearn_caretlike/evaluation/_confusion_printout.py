@@ -23,7 +23,12 @@ _GAP = ("", "")
 
 
 def confusion_report(
-    table: pd.DataFrame, overall: pd.Series, by_class: pd.DataFrame, pos_label: Any, source: str
+    table: pd.DataFrame,
+    overall: pd.Series,
+    by_class: pd.DataFrame,
+    intervals: pd.DataFrame,
+    pos_label: Any,
+    source: str,
 ) -> list[Block]:
     """Assemble the print-out. ``source`` says where the predictions came from, if that is known."""
     blocks: list[Block] = ["Confusion Matrix and Statistics", *[source] * bool(source)]
@@ -40,8 +45,13 @@ def confusion_report(
         ("Mcnemar's Test P-Value", format_p_value(overall["McnemarPValue"])),
     ]
     rates = by_class[_SHOWN].map(format_share)
+    ends = intervals[["Lower", "Upper"]].map(format_share)
+    ranges = "(" + ends["Lower"] + ", " + ends["Upper"] + ")"
     if len(rates) == 1:
         pairs += [_GAP, *rates.iloc[0].items(), _GAP, ("'Positive' Class", str(pos_label))]
-        return [*blocks, Fields(pairs)]
+        return [*blocks, Fields(pairs), "95% CI:", Fields(list(ranges.droplevel(0).items()))]
     rates.index = [f"Class: {label}" for label in rates.index]
-    return [*blocks, "Overall Statistics", Fields(pairs), "Statistics by Class:", Grid(rates.T)]
+    blocks += ["Overall Statistics", Fields(pairs), "Statistics by Class:", Grid(rates.T)]
+    names = ranges.index.unique("Statistic").tolist()
+    cells = pd.DataFrame(ranges.to_numpy().reshape(len(rates), -1), rates.index, names)
+    return [*blocks, "95% CI by Class:", Grid(cells)]

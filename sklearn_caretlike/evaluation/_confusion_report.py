@@ -12,10 +12,11 @@ from sklearn.utils.validation import check_is_fitted
 
 from .._data.outcomes import Classes, check_vector, check_weights, task_of
 from .._data.tables import check_table
+from .._display.heat_map import plot_heat_map
 from .._display.report import Block, ReportEstimator
 from .._messages import check_number, quoted
 from .._public import public
-from ..metrics._confusion import class_statistics, count_pairs, overall_statistics
+from ..metrics._confusion import class_intervals, class_statistics, count_pairs, overall_statistics
 from ..metrics._pairs import shared_classes
 from ..tuning import TrainClassifier
 from ._confusion_printout import confusion_report
@@ -25,8 +26,9 @@ from ._confusion_printout import confusion_report
 class ConfusionReport(ClassifierMixin, ReportEstimator):
     """A confusion table with its statistics, as caret's ``confusionMatrix`` gives them.
 
-    Build it with `from_predictions` or `from_estimator`. Or fit it: it then reports the
-    out-of-fold predictions of ``estimator``, refits that to all the rows, and predicts with it.
+    Build it with `from_predictions`, `from_estimator` or `from_resamples`. Or fit it: it then
+    reports the out-of-fold predictions of ``estimator``, refits that to all the rows, and predicts
+    with it.
 
     Parameters
     ----------
@@ -55,6 +57,10 @@ class ConfusionReport(ClassifierMixin, ReportEstimator):
     by_class_ : pandas.DataFrame
         ``Sensitivity``, ``Specificity``, ``Pos Pred Value`` and the rest, for each class against
         the others. With two classes, one row: the positive class.
+    intervals_ : pandas.DataFrame
+        By (class, statistic): the ``Estimate`` of sensitivity, specificity and the predictive
+        values, and its exact 95% interval ``Lower`` to ``Upper``. A given ``prevalence`` counts as
+        known, and the predictive values' intervals are then conservative.
     pos_label_ : label or None
         The positive class; None for more than two classes, unless one was named.
     estimator_ : TrainClassifier
@@ -68,7 +74,7 @@ class ConfusionReport(ClassifierMixin, ReportEstimator):
 
     Notes
     -----
-    Whole-number weights count as repeated rows. With other weights, the interval and the tests
+    Whole-number weights count as repeated rows. With other weights, the intervals and the tests
     rest on Kish's effective number of rows.
 
     Examples
@@ -181,6 +187,36 @@ class ConfusionReport(ClassifierMixin, ReportEstimator):
         known = getattr(estimator, "classes_", None)
         return report._tabulate(y, estimator.predict(X), sample_weight, known=known)
 
+    @classmethod
+    def from_resamples(
+        cls, model: TrainClassifier, *, pos_label: Any = None, prevalence: Any = None
+    ) -> Self:
+        """Report on the held-out predictions of a tuned classifier. Nothing is fitted again.
+
+        Parameters
+        ----------
+        model : TrainClassifier
+            A fitted model. A row that it held out several times counts once in all.
+        pos_label : label, optional
+            The positive class; by default the model's own.
+        prevalence : float or dict, optional
+            Its share, or each class's, in the population.
+
+        Returns
+        -------
+        ConfusionReport
+            The report.
+        """
+        if not isinstance(model, TrainClassifier):
+            raise ValueError(
+                "from_resamples needs a TrainClassifier, which train returns for an outcome of "
+                f"classes; got {type(model).__name__}. To cross-validate any other classifier, "
+                "use ConfusionReport(classifier).fit(X, y)."
+            )
+        check_is_fitted(model)
+        pos_label = model.pos_label_ if pos_label is None else pos_label
+        return cls(pos_label=pos_label, prevalence=prevalence)._tabulate_held_out(model)
+
     def fit(self, X: Any, y: Any, sample_weight: Any = None, groups: Any = None) -> Self:
         """Report on out-of-fold predictions, then fit the estimator to all the rows.
 
@@ -200,9 +236,9 @@ class ConfusionReport(ClassifierMixin, ReportEstimator):
         self
             The report, which can now predict.
         """
-        n_rows = check_table(self, X, reset=True, accept_sparse=True).shape[0]
+        check_table(self, X, reset=True, accept_sparse=True)
         model = self._trainer().fit(X, y, sample_weight=sample_weight, groups=groups)
-        self._tabulate_held_out(model, n_rows)
+        self._tabulate_held_out(model)
         self.estimator_, self.classes_ = model, model.classes_
         return self
 
@@ -239,6 +275,23 @@ class ConfusionReport(ClassifierMixin, ReportEstimator):
         check_is_fitted(self)
         return self.estimator_.predict_proba(X)
 
+    def plot(self, ax: Any = None) -> Any:
+        """Draw the table as a heat map, shaded by each cell's share of its true class.
+
+        Parameters
+        ----------
+        ax : matplotlib.axes.Axes, optional
+            Where to draw; by default a new figure.
+
+        Returns
+        -------
+        matplotlib.axes.Axes
+            The axes.
+        """
+        if not self._has_report():
+            check_is_fitted(self)
+        return plot_heat_map(self.table_, ax)
+
     def _trainer(self) -> TrainClassifier:
         return TrainClassifier(
             self.estimator,
@@ -249,8 +302,8 @@ class ConfusionReport(ClassifierMixin, ReportEstimator):
             random_state=self.random_state,
         )
 
-    def _tabulate_held_out(self, model: TrainClassifier, n_rows: int) -> Self:
-        held_out = model.predictions_
+    def _tabulate_held_out(self, model: TrainClassifier) -> Self:
+        held_out, n_rows = model.predictions_, model._setup["n_rows"]
         if held_out.empty:
             raise ValueError("With cv='none' there are no held-out predictions to report on.")
         rows = held_out["rowIndex"].to_numpy()
@@ -272,18 +325,28 @@ class ConfusionReport(ClassifierMixin, ReportEstimator):
         known = None if known is None else check_vector(known)
         classes = shared_classes(truth, predicted, known, self.pos_label)
         positive = classes.positive(self.pos_label)
-        codes = classes.encode(predicted)[None]
-        [counts] = count_pairs(classes.encode(truth), codes, len(classes), weights * shares)
-        n_independent = counts.sum()
+        pairs = classes.encode(truth), classes.encode(predicted)[None], len(classes)
+        [counts] = count_pairs(*pairs, weights * shares)
+        n_independent, squares = counts.sum(), counts
         if (weights != np.round(weights)).any():
-            n_independent = counts.sum() ** 2 / (weights**2 * shares).sum()
+            [squares] = count_pairs(*pairs, weights**2 * shares)
+            n_independent = counts.sum() ** 2 / squares.sum()
 
         self.overall_ = pd.Series(overall_statistics(counts, n_independent))
-        statistics = class_statistics(counts, self._prevalences(classes, positive))
+        prevalences = self._prevalences(classes, positive)
+        statistics = class_statistics(counts, prevalences)
         shown = classes.order if len(classes) > 2 else [positive]
         self.by_class_ = pd.DataFrame(statistics, pd.Index(classes.labels, name="Class")).iloc[
             shown
         ]
+        ends = class_intervals(counts, squares, prevalences)
+        self.intervals_ = pd.DataFrame(
+            [(statistics[name][code], *ends[name][code]) for code in shown for name in ends],
+            pd.MultiIndex.from_product(
+                [self.by_class_.index, list(ends)], names=["Class", "Statistic"]
+            ),
+            ["Estimate", "Lower", "Upper"],
+        )
         labels = pd.Index(classes.labels[classes.order])
         counts = counts[np.ix_(classes.order, classes.order)]
         counts = counts.astype(np.int64) if (counts == np.round(counts)).all() else counts
@@ -307,7 +370,12 @@ class ConfusionReport(ClassifierMixin, ReportEstimator):
 
     def _report(self) -> list[Block]:
         return confusion_report(
-            self.table_, self.overall_, self.by_class_, self.pos_label_, self._source
+            self.table_,
+            self.overall_,
+            self.by_class_,
+            self.intervals_,
+            self.pos_label_,
+            self._source,
         )
 
     def _has_report(self) -> bool:

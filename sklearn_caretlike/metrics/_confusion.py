@@ -66,9 +66,11 @@ def kappa(table: np.ndarray) -> np.ndarray:
     return (np.trace(table, axis1=-2, axis2=-1) * total - by_chance) / (total**2 - by_chance)
 
 
-def exact_interval(successes: float, trials: float) -> tuple[float, float]:
+def exact_interval(
+    successes: float, trials: float, level: float = CONFIDENCE
+) -> tuple[float, float]:
     """Return the Clopper-Pearson interval of a proportion."""
-    tail, failures = (1 - CONFIDENCE) / 2, trials - successes
+    tail, failures = (1 - level) / 2, trials - successes
     if not trials > 0:
         return np.nan, np.nan
     return (
@@ -109,6 +111,52 @@ def overall_statistics(table: np.ndarray, n_independent: float) -> dict[str, flo
     }
 
 
+def _predictive_values(
+    sensitivity: np.ndarray, specificity: np.ndarray, prevalence: np.ndarray
+) -> tuple[np.ndarray, np.ndarray]:
+    """Apply Bayes' rule."""
+    found, cleared = sensitivity * prevalence, specificity * (1 - prevalence)
+    return (
+        found / (found + (1 - specificity) * (1 - prevalence)),
+        cleared / (cleared + (1 - sensitivity) * prevalence),
+    )
+
+
+def class_intervals(
+    table: np.ndarray, squares: np.ndarray, prevalence: np.ndarray | None
+) -> dict[str, np.ndarray]:
+    """Return the exact intervals of four rates, each of shape (classes, 2).
+
+    ``squares`` holds each cell's sum of squared weights, which gives each rate its own effective
+    number of rows. For plain counts it is the table itself.
+    """
+    counts, squared = vars(class_counts(table)), vars(class_counts(squares))
+
+    def interval(right: str, wrong: str, level: float = CONFIDENCE) -> np.ndarray:
+        total = counts[right] + counts[wrong]
+        scale = total / (squared[right] + squared[wrong])
+        pairs = zip(counts[right] * scale, total * scale, strict=True)
+        return np.array([exact_interval(successes, trials, level) for successes, trials in pairs])
+
+    found, cleared = ("hits", "misses"), ("rejections", "false_alarms")
+    with np.errstate(divide="ignore", invalid="ignore"):
+        if prevalence is None:
+            positive, negative = interval("hits", "false_alarms"), interval("rejections", "misses")
+        else:
+            # Both values rise with sensitivity and with specificity. Those two are independent,
+            # so at this level both lie in their intervals with the stated confidence.
+            level = CONFIDENCE**0.5
+            positive, negative = _predictive_values(
+                interval(*found, level), interval(*cleared, level), prevalence[:, None]
+            )
+        return {
+            "Sensitivity": interval(*found),
+            "Specificity": interval(*cleared),
+            "Pos Pred Value": positive,
+            "Neg Pred Value": negative,
+        }
+
+
 def class_statistics(table: np.ndarray, prevalence: np.ndarray | None) -> dict[str, np.ndarray]:
     """Return caret's statistics of each class. A prevalence replaces the table's own."""
     counts, total = class_counts(table), table.sum()
@@ -119,9 +167,9 @@ def class_statistics(table: np.ndarray, prevalence: np.ndarray | None) -> dict[s
             positive_value = counts.precision
             negative_value = counts.rejections / (counts.rejections + counts.misses)
         else:
-            found, cleared = sensitivity * prevalence, specificity * (1 - prevalence)
-            positive_value = found / (found + (1 - specificity) * (1 - prevalence))
-            negative_value = cleared / (cleared + (1 - sensitivity) * prevalence)
+            positive_value, negative_value = _predictive_values(
+                sensitivity, specificity, prevalence
+            )
         return {
             "Sensitivity": sensitivity,
             "Specificity": specificity,

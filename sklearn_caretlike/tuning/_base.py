@@ -28,6 +28,7 @@ from ..methods._catalogue import get_method
 from ..metrics._pairs import check_model_serves
 from ..models import GLMSummary, TreeSummary
 from ..resampling._plan import Plan, make_plan
+from ..resampling._sampling import make_sampling
 from ._candidates import Candidates, list_candidates
 from ._coefficients import coefficients_of, flat_steps
 from ._context import inner_fits
@@ -36,9 +37,10 @@ from ._evaluation import Evaluation, check_selection
 from ._fitting import codes_text_itself, fit_model, fit_params, for_scoring, may_handle_nan
 from ._judge import Judge, make_judge
 from ._learner import MethodLearner, as_matrix
+from ._preparation import Preparation, prepare
 from ._printout import describe_choice, describe_setup, train_report
 from ._ranking import Ranking, training_ranking
-from ._steps import Step, apply_steps, check_complete, count_shared, fit_steps, plan_steps
+from ._steps import apply_steps, check_complete, plan_steps
 
 
 class BaseTrain(PrintableEstimator):
@@ -113,27 +115,9 @@ class BaseTrain(PrintableEstimator):
         example = self._example(method)
         fit_params(example, sample)  # refuses weights that the model cannot use
         plan = make_plan(self.cv, sample, seed)
-        code_dummies = not (method.wants_table and codes_text_itself(example))
-        steps = plan_steps(
-            self.formula,
-            self.preprocess,
-            code_dummies=code_dummies,
-            seed=seed,
-            ignores_scale=method.ignores_scale and getattr(example, "fit_intercept", True),
-        )
-        n_shared = count_shared(steps)
-        shared_steps, shared = fit_steps(steps[:n_shared], sample)
-        learned_steps, ready = fit_steps(steps[n_shared:], shared)
-        fitted_steps = shared_steps + learned_steps
         self._needs_complete_rows = not may_handle_nan(example)
-        if self._needs_complete_rows:
-            check_complete(ready.X, fitted_steps)
-        if sparse.issparse(ready.X) and not (
-            method.wants_table or get_tags(example).input_tags.sparse
-        ):
-            raise ValueError(f"{method.name} does not take sparse input. Pass X.toarray().")
-
-        candidates = self._candidates(method, ready, plan, seed)
+        rows = self._prepare(sample, method, example, plan, seed)
+        candidates = self._candidates(method, rows.training, plan, seed)
         estimators = [
             seeded(method.build(self._task, {**candidates.fixed, **params}), seed)
             for params in candidates.tuned
@@ -142,13 +126,11 @@ class BaseTrain(PrintableEstimator):
             self.metric, sample, getattr(self, "pos_label", None), chooses=len(candidates) > 1
         )
         self._record(sample, judge)
-        self._setup = describe_setup(method, sample, fitted_steps, plan, judge)
+        self._setup = describe_setup(method, sample, rows, plan, judge)
         if plan.splits:
             for estimator in estimators:  # a grid may swap one model for another
                 check_model_serves(estimator, judge.chooser, judge.needs)
-            learner = self._learner(
-                method, estimators, candidates, shared, steps[n_shared:], judge, plan
-            )
+            learner = self._learner(method, estimators, candidates, rows, judge, plan)
             evaluation = Evaluation(Engine(learner, self.n_jobs, self.verbose), plan, judge)
             self._choose(evaluation, candidates, estimators)
         else:
@@ -158,19 +140,57 @@ class BaseTrain(PrintableEstimator):
 
         self.best_params_ = dict(candidates.tuned[self.best_index_])
         self._varying = candidates.varying()
-        own_rows = ready.with_X(deepcopy(ready.X))  # the model may work in place
-        winner = estimators[self.best_index_]
+        self._fit_final(estimators[self.best_index_], method, rows)
+
+    def _prepare(
+        self, sample: Sample, method: Method, example: Any, plan: Plan, seed: int
+    ) -> Preparation:
+        """Run the steps and the sampling on all the rows, and refuse what the model cannot take."""
+        sampling = make_sampling(getattr(self, "sampling", None), seed)
+        if sampling.description and plan.method == "oob":
+            raise ValueError(
+                "cv='oob' cannot judge a model with sampling: its out-of-bag rows would be sampled "
+                "too, and may have copies in the bag. Use cv='cv' or 'boot'."
+            )
+        ignores_scale = method.ignores_scale and getattr(example, "fit_intercept", True)
+        steps = plan_steps(
+            self.formula,
+            self.preprocess,
+            code_dummies=not (method.wants_table and codes_text_itself(example)),
+            seed=seed,
+            ignores_scale=ignores_scale and sampling.sampler is None,  # it may measure distances
+        )
+        rows = prepare(sample, steps, sampling, needs_complete_rows=self._needs_complete_rows)
+        if (
+            sample.groups is not None
+            and rows.training.groups is None
+            and fit_params(example, sample)
+        ):
+            raise sampling.cannot_carry("groups")
+        if sparse.issparse(rows.ready.X) and not (
+            method.wants_table or get_tags(example).input_tags.sparse
+        ):
+            raise ValueError(f"{method.name} does not take sparse input. Pass X.toarray().")
+        return rows
+
+    def _fit_final(self, winner: Any, method: Method, rows: Preparation) -> None:
         if method.releases_gil and getattr(winner, "n_jobs", 1) is None:
             winner.n_jobs = self.n_jobs
+        steps, training, X = rows.fitted_steps, rows.training, rows.ready.X
+        own_rows = training.with_X(deepcopy(training.X))  # the model may work in place
         self.final_model_ = fit_model(winner, own_rows)
-        # After any later step, a dummy may no longer be 0 or 1.
-        if steps and steps[-1].name == "dummies" and hasattr(winner, "_name_levels"):
-            self.final_model_._name_levels(fitted_steps[-1][1])
+        # After any later step, or a sampler, a dummy may no longer be 0 or 1.
+        ends_in_dummies = steps and steps[-1][0] == "dummies" and rows.sampling.sampler is None
+        if ends_in_dummies and hasattr(winner, "_name_levels"):
+            self.final_model_._name_levels(steps[-1][1])
+        if "dummies" not in dict(steps):  # it may be the user's own table, which may change
+            training_X, X = deepcopy((training.X, X))
+            training = training.with_X(training_X)
         # For a model such as kNN, fitted values and importances cost as much as the tuning. So
         # they wait, with the rows that they need, until they are asked for or pickled.
-        self._pending = (ready if code_dummies else ready.with_X(deepcopy(ready.X)), method)
+        self._pending = (X, training, method)
         self._derived: dict[str, Any] = {}
-        self.best_estimator_ = Pipeline([*fitted_steps, ("model", self.final_model_)])
+        self.best_estimator_ = Pipeline([*steps, ("model", self.final_model_)])
 
     def _example(self, method: Method) -> Any:
         """Build an estimator that shows what the method's candidates can do."""
@@ -195,8 +215,7 @@ class BaseTrain(PrintableEstimator):
         method: Method,
         estimators: list[Any],
         candidates: Candidates,
-        sample: Sample,
-        steps: list[Step],
+        rows: Preparation,
         judge: Judge,
         plan: Plan,
     ) -> MethodLearner:
@@ -204,7 +223,7 @@ class BaseTrain(PrintableEstimator):
             params = estimators[0].get_params(deep=False)
             if params.keys().isdisjoint(["oob_score", "oob_importance"]):
                 raise ValueError(f"cv='oob' needs a bagged model, and {method.name} is not one.")
-            if steps or judge.model_scorer is not None:
+            if rows.unshared_steps or judge.model_scorer is not None:
                 raise ValueError(
                     "cv='oob' fits only once, so it can neither refit the preprocessing without "
                     "the held-out rows nor hand them to a scorer function. Use cv='cv'."
@@ -213,7 +232,7 @@ class BaseTrain(PrintableEstimator):
                 estimators = [clone(each).set_params(oob_score=True) for each in estimators]
         estimators = [for_scoring(estimator) for estimator in estimators]
         groups = candidates.blocks(method.shortcut.serves if method.shortcut else ())
-        return MethodLearner(method, estimators, groups, sample, steps, judge, plan.method == "oob")
+        return MethodLearner(method, estimators, groups, rows, judge, plan.method == "oob")
 
     def _choose(
         self, evaluation: Evaluation, candidates: Candidates, estimators: list[Any]
@@ -243,16 +262,16 @@ class BaseTrain(PrintableEstimator):
 
     @property
     def fitted_values_(self) -> np.ndarray:
-        """The final model's predictions for its own training rows."""
+        """The final model's predictions for the rows given to `fit`, one for each."""
         check_is_fitted(self)
         if "fitted_values" not in self._derived:
-            self._derived["fitted_values"] = self.final_model_.predict(deepcopy(self._pending[0].X))
+            self._derived["fitted_values"] = self.final_model_.predict(deepcopy(self._pending[0]))
         return self._derived["fitted_values"]
 
     def _ranking(self) -> Ranking | None:
         """Return the importance of the columns, as the training rows show it."""
         if "ranking" not in self._derived:
-            self._derived["ranking"] = training_ranking(self.best_estimator_, *self._pending)
+            self._derived["ranking"] = training_ranking(self.best_estimator_, *self._pending[1:])
         return self._derived["ranking"]
 
     def __getstate__(self) -> dict[str, Any]:

@@ -125,6 +125,10 @@ class TrainClassifier(ClassifierMixin, BaseTrain):
     pos_label : label, optional
         The positive class. Of two, the default is the larger number or the first text level. It
         is required where a one-sided metric, such as F1, chooses among candidates on text labels.
+    sampling : {"up", "down"} or sampler, optional
+        Balance the classes in each resample's training rows and in the final fit; held-out rows
+        stay as they are. "up" repeats rows and "down" drops some, before ``preprocess``. An
+        imbalanced-learn sampler runs after it. See :ref:`imbalance`.
 
     Attributes
     ----------
@@ -168,8 +172,10 @@ class TrainClassifier(ClassifierMixin, BaseTrain):
         random_state: Any = None,
         verbose: int | None = None,
         pos_label: Any = None,
+        sampling: Any = None,
     ) -> None:
         self.pos_label = pos_label
+        self.sampling = sampling
         super().__init__(
             method,
             formula=formula,

@@ -14,8 +14,9 @@ from .._data.tables import as_table, float_matrix
 from ..methods import Method
 from ._fitting import fit_model
 from ._judge import Judge
+from ._preparation import Preparation
 from ._recorder import Recorder
-from ._steps import Step, apply_steps, fit_steps
+from ._steps import apply_steps, fit_steps
 
 CELLS_PER_TASK = 2**22
 """A shortcut may hold a value for each row of each split in its batch."""
@@ -37,10 +38,8 @@ class MethodLearner:
         One for each candidate, unfitted.
     groups : list of list of int
         The candidates that one call of the shortcut can serve.
-    sample : Sample
-        All the rows, after the steps that the resamples share.
-    steps : list of Step
-        The steps that are fitted in each resample.
+    rows : Preparation
+        The rows, with the steps and the sampling that each resample applies to them.
     judge : Judge
         It says what must be predicted.
     out_of_bag : bool
@@ -52,21 +51,22 @@ class MethodLearner:
         method: Method,
         estimators: Sequence[Any],
         groups: list[list[int]],
-        sample: Sample,
-        steps: Sequence[Step],
+        rows: Preparation,
         judge: Judge,
         out_of_bag: bool = False,
     ) -> None:
-        self.method, self.estimators, self.steps = method, estimators, steps
+        self.method, self.estimators = method, estimators
+        sample, self.steps, self.sampling = rows.shared, rows.unshared_steps, rows.sampling
+        self.transforms = bool(self.steps) or self.sampling.sampler is not None
         self.recorder = Recorder(judge, out_of_bag)
         self.releases_gil = method.releases_gil
         self.shortcut = None if judge.model_scorer is not None or out_of_bag else method.shortcut
-        self.sample = sample if steps or method.wants_table else as_matrix(sample)
+        self.sample = sample if self.transforms or method.wants_table else as_matrix(sample)
         self.group_of = {member: number for number, group in enumerate(groups) for member in group}
-        self.prepared = None if steps else self._prepare(self.sample)
+        self.prepared = None if self.transforms else self._prepare(self.sample)
         self.splits_per_task = 1
         self.blocks: Sequence[Sequence[int]]
-        if steps:  # so that each resample's steps are fitted once
+        if self.transforms:  # so that each resample's steps are fitted once
             self.blocks = [[member for group in groups for member in group]]
         elif self.shortcut is not None and self.prepared is not None:
             self.blocks = groups
@@ -77,7 +77,8 @@ class MethodLearner:
 
     def predict(self, splits: Sequence[Split], block: Sequence[int]) -> Iterator[Predictions]:
         """Yield, for each split, what these candidates predict for its test rows."""
-        if self.steps:
+        splits = [Split(self.sampling.draw(self.sample, train), test) for train, test in splits]
+        if self.transforms:
             yield from (self._predict_after_steps(split, block) for split in splits)
             return
         quick, take = self._try_shortcut(self.prepared, splits, block), self.sample.take
@@ -108,6 +109,7 @@ class MethodLearner:
         train, test = map(self.sample.take, split)
         try:
             fitted, train = fit_steps(self.steps, train)
+            train = self.sampling.resample(train)
             test = test.with_X(apply_steps(fitted, test.X))
             if not self.method.wants_table:
                 train, test = as_matrix(train), as_matrix(test)

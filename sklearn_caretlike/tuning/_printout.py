@@ -1,6 +1,5 @@
 """The print-out of a fitted ``Train*``, laid out as caret's."""
 
-from collections.abc import Sequence
 from typing import Any
 
 import pandas as pd
@@ -15,15 +14,16 @@ from ..resampling._plan import Plan
 from ._candidates import Candidates
 from ._coefficients import flat_steps
 from ._judge import Judge
+from ._preparation import Preparation
 
 SIZES_SHOWN = 6
 
 
 def describe_setup(
-    method: Method, sample: Sample, steps: Sequence[tuple[str, Any]], plan: Plan, judge: Judge
+    method: Method, sample: Sample, rows: Preparation, plan: Plan, judge: Judge
 ) -> dict[str, Any]:
     """Put into words, while they are at hand, the facts that the print-out starts with."""
-    named = dict(steps)
+    named = dict(rows.fitted_steps)
     n_predictors = sample.X.shape[1]
     if "formula" in named:
         n_predictors = len({source for column in named["formula"].sources_ for source in column})
@@ -40,11 +40,16 @@ def describe_setup(
         sizes = [str(len(split.train)) for split in plan.splits[:SIZES_SHOWN]]
         more = ["..."] * (len(plan.splits) > SIZES_SHOWN)
         lines.append(f"Summary of sample sizes: {', '.join(sizes + more)}")
+    if sampling := rows.sampling.description:
+        when = "prior to" if rows.sampling.direction else "after"
+        order = f" {when} pre-processing" if "preprocess" in named else ""
+        lines.append(f"Additional sampling using {sampling}{order}")
     if judge.positive is not None and any(metric.one_sided for metric in judge.metrics):
         lines.append(f"Positive class: {quoted([sample.labels[judge.positive]])}")
     return {
         "name": method.name,
         "label": method.label,
+        "n_rows": len(sample),
         "plan": plan.description,
         "counts": "\n".join(" " * (width - line.index(" ")) + line for line in counts),
         "resampling": "\n".join(lines),
