@@ -1,6 +1,17 @@
 """The workflow of R's caret as native scikit-learn estimators."""
 
-from .evaluation import ConfusionReport, Resamples, compare
+from .evaluation import (
+    ConfusionReport,
+    Resamples,
+    compare,
+    error_decomposition,
+    held_out_calibration,
+    held_out_lift,
+    held_out_precision_recall,
+    held_out_residuals,
+    held_out_roc,
+    thresholder,
+)
 from .importance import RecursiveFeatureSelector, VarImp
 from .methods import Method, available_methods, register_method
 from .metrics import PostResampleScorer, post_resample
@@ -35,10 +46,17 @@ __all__ = [
     "VarImp",
     "available_methods",
     "compare",
+    "error_decomposition",
     "find_correlation",
     "find_linear_combos",
+    "held_out_calibration",
+    "held_out_lift",
+    "held_out_precision_recall",
+    "held_out_residuals",
+    "held_out_roc",
     "near_zero_var",
     "post_resample",
     "register_method",
+    "thresholder",
     "train",
 ]

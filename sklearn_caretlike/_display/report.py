@@ -11,6 +11,10 @@ from sklearn.base import BaseEstimator
 
 WIDTH = 88
 MAX_ROWS = 60
+LONG_CELL = 36
+# Both class names keep MathJax from reading a user's "$x$" as a formula.
+NO_MATH = "tex2jax_ignore mathjax_ignore"
+SCROLL = "margin:.6em 0;max-height:40em;overflow:auto"
 
 
 @dataclass(frozen=True)
@@ -45,7 +49,14 @@ class Fields:
     pairs: list[tuple[str, str]]
 
 
-Block: TypeAlias = str | Grid | Fields
+@dataclass(frozen=True)
+class Preformatted:
+    """Lines that keep their indentation and are never wrapped."""
+
+    lines: list[str]
+
+
+Block: TypeAlias = str | Grid | Fields | Preformatted
 """A report is a list of these, its title first."""
 
 
@@ -58,6 +69,8 @@ def _block_text(block: Block) -> str:
     if isinstance(block, str):
         lines = block.splitlines()
         return "\n".join(fill(line, WIDTH, break_on_hyphens=False) for line in lines)
+    if isinstance(block, Preformatted):
+        return "\n".join(block.lines)
     if isinstance(block, Fields):
         width = max(len(name) for name, _ in block.pairs)
         return "\n".join(
@@ -94,9 +107,8 @@ def _grid_text(grid: Grid) -> str:
 def to_html(blocks: list[Block]) -> str:
     """Render a report for a notebook, in the notebook's own colours."""
     title, *rest = (_block_html(block) for block in blocks)
-    # Both class names keep MathJax from reading a user's "$x$" as a formula.
     return (
-        '<div class="caretlike tex2jax_ignore mathjax_ignore" style="overflow-x:auto">'
+        f'<div class="caretlike {NO_MATH}" style="overflow-wrap:anywhere">'
         f'<div style="font-weight:bold">{title}</div>{"".join(rest)}</div>'
     )
 
@@ -104,6 +116,10 @@ def to_html(blocks: list[Block]) -> str:
 def _block_html(block: Block) -> str:
     if isinstance(block, str):
         return f'<p style="margin:.6em 0">{"<br>".join(map(escape, block.splitlines()))}</p>'
+    if isinstance(block, Preformatted):
+        text = escape("\n".join(block.lines))
+        style = f"{SCROLL};white-space:pre;color:inherit;background:none"
+        return f'<pre style="{style}">{text}</pre>'
     if isinstance(block, Fields):
         head, body, labelled = "", [list(pair) for pair in block.pairs if pair[0]], True
     else:
@@ -113,15 +129,20 @@ def _block_html(block: Block) -> str:
             span = f'<th colspan="{len(header) - 1}" style="text-align:center">'
             head = f"<tr><th></th>{span}{escape(str(title))}</th></tr>{head}"
     rows = "".join(_row_html(row, int(labelled)) for row in body)
-    style = "margin:.6em 0;border-collapse:collapse;font-variant-numeric:tabular-nums"
-    return f'<table style="{style}"><thead>{head}</thead><tbody>{rows}</tbody></table>'
+    style = "margin:0;border-collapse:collapse;font-variant-numeric:tabular-nums"
+    table = f'<table style="{style}"><thead>{head}</thead><tbody>{rows}</tbody></table>'
+    return f'<div style="{SCROLL}">{table}</div>'
+
+
+def _cell_html(tag: str, cell: str) -> str:
+    """Keep a number on one line, and wrap a long name lest it push the numbers out of view."""
+    fit = "min-width:12em;max-width:20em" if _width(cell) > LONG_CELL else "white-space:nowrap"
+    return f'<{tag} style="padding:.15em .6em;text-align:right;{fit}">{escape(cell)}</{tag}>'
 
 
 def _row_html(cells: list[str], n_headers: int) -> str:
     tags = ["th"] * n_headers + ["td"] * (len(cells) - n_headers)
-    style = 'style="padding:.15em .6em;text-align:right"'
-    html = (f"<{tag} {style}>{escape(cell)}</{tag}>" for tag, cell in zip(tags, cells, strict=True))
-    return f"<tr>{''.join(html)}</tr>"
+    return f"<tr>{''.join(map(_cell_html, tags, cells))}</tr>"
 
 
 class Printable:
@@ -151,7 +172,7 @@ class PrintableEstimator(BaseEstimator):
 
     def _repr_html_inner(self) -> str:
         report = to_html(self._report()) if self._has_report() else ""
-        return report + super()._repr_html_inner()
+        return f'{report}<div class="{NO_MATH}">{super()._repr_html_inner()}</div>'
 
     def _repr_mimebundle_(self, **kwargs: Any) -> dict[str, str]:
         bundle = {"text/plain": str(self)}

@@ -9,11 +9,12 @@ import pandas as pd
 
 from ..._data.columns import level_name
 from ..._display.numbers import format_number, format_share, format_table, format_value
-from ..._display.report import Block, Grid, Printable
+from ..._display.report import Block, Grid, Preformatted, Printable
 from ..._public import public
 from .layout import RISK, WEIGHT, Grown
 
 THRESHOLD_DIGITS = 7
+MAX_RULES = 127
 
 Dummy = tuple[Any, list[Any], int]
 """The column that a dummy comes from, that column's levels, and the position of its own level."""
@@ -92,11 +93,15 @@ class TreeSummary(Printable):
     cp_table: pd.DataFrame
 
     def _report(self) -> list[Block]:
-        shares = self.nodes.filter(regex="^prob_")
+        # A huge tree shows as many whole levels as fit.
+        depths = np.sort(self.nodes["depth"])
+        first_hidden = depths[MAX_RULES] if len(depths) > MAX_RULES else np.inf
+        shown = self.nodes[self.nodes["depth"] < first_hidden]
+        shares = shown.filter(regex="^prob_")
         labels = ", ".join(format_value(name.removeprefix("prob_")) for name in shares)
         key = f"errors, class (shares of {labels})" if labels else "squared error, mean"
         lines = []
-        for (number, node), own in zip(self.nodes.iterrows(), shares.to_numpy(), strict=True):
+        for (number, node), own in zip(shown.iterrows(), shares.to_numpy(), strict=True):
             rule = format_value(f"{node['column']} {node['condition']}")
             outcome = format_value(node["prediction"])
             if labels:
@@ -105,11 +110,13 @@ class TreeSummary(Printable):
                 f"{'| ' * node['depth']}{number}) {rule}: {format_number(node['n'])}, "
                 f"{format_number(node['loss'])}, {outcome}{' *' * node['is_leaf']}"
             )
+        if n_hidden := len(self.nodes) - len(shown):
+            lines.append(f"... and {n_hidden:,} deeper nodes, which the table of nodes lists")
         n_leaves = int(self.nodes["is_leaf"].sum())
         size = "1 leaf" if n_leaves == 1 else f"{n_leaves:,} leaves"
         return [
             f"{'Classification' if labels else 'Regression'} tree with {size}",
             f"node) rule: n, {key}; * marks a leaf",
-            "\n".join(lines),
+            Preformatted(lines),
             Grid(format_table(self.cp_table), index=False),
         ]
