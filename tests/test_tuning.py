@@ -38,7 +38,7 @@ from sklearn_caretlike import (
     TrainRegressor,
 )
 from sklearn_caretlike.methods import Shortcut
-from sklearn_caretlike.tuning import _engine, _evaluation
+from sklearn_caretlike.tuning import _engine, _evaluation, _workers
 from sklearn_caretlike.tuning._selection import select
 
 rng = np.random.default_rng(0)
@@ -319,8 +319,8 @@ def test_past_the_memory_limit_only_the_winners_predictions_are_made_again(monke
 
 @pytest.fixture
 def eager_workers(monkeypatch):
-    monkeypatch.setattr(_engine, "SECONDS_WORTH_THREADS", 0)
-    monkeypatch.setattr(_engine, "SECONDS_WORTH_PROCESSES", 0)
+    monkeypatch.setattr(_workers, "SECONDS_WORTH_THREADS", 0)
+    monkeypatch.setattr(_workers, "SECONDS_WORTH_PROCESSES", 0)
 
 
 @pytest.mark.usefixtures("eager_workers")

@@ -7,20 +7,17 @@ from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from contextvars import ContextVar
 from dataclasses import dataclass
-from time import perf_counter
+from math import prod
 from typing import Any, NamedTuple, Protocol
 
 import numpy as np
-from joblib import effective_n_jobs
-from sklearn.utils.parallel import Parallel, delayed
 
-from .._data.sample import Predictions, Split
+from .._data.sample import Predictions, Sample, Split
 from .._display.progress import with_progress
 from .._messages import warn
 from ._judge import Judge
+from ._workers import run_tasks
 
-SECONDS_WORTH_THREADS = 0.05
-SECONDS_WORTH_PROCESSES = 0.75
 MAX_DISTINCT_WARNINGS = 5
 
 _caught: ContextVar[list[tuple] | None] = ContextVar("caught", default=None)
@@ -29,6 +26,7 @@ _caught: ContextVar[list[tuple] | None] = ContextVar("caught", default=None)
 class Learner(Protocol):
     """A list of candidates, and the means to fit them."""
 
+    sample: Sample
     blocks: Sequence[Sequence[int]]
     """The candidates, grouped into those that are fitted together."""
     splits_per_task: int
@@ -70,49 +68,52 @@ class Engine:
 
         Also return in how many splits each warning came.
         """
-        size = self.learner.splits_per_task
+        shared, size = _Shared(self.learner, judge, keep), self.learner.splits_per_task
         starts = range(0, len(splits), size)
         tasks = (
-            (self.learner, judge, start, batch, block, keep)
+            (shared, start, batch, block)
             for start, batch in ((start, splits[start : start + size]) for start in starts)
             for block in blocks
         )
         n_tasks = len(starts) * len(blocks)
+        results = run_tasks(
+            _run_task,
+            tasks,
+            n_tasks,
+            n_cells=prod(self.learner.sample.X.shape),
+            threads=self.learner.releases_gil,
+            n_jobs=self.n_jobs,
+        )
         outcomes: list[Outcome] = []
         warned: dict[tuple, None] = {}
         # Threads share the warning state. Set here as each task sets it, it stays the same in
         # whatever order they end.
         with _catching_warnings() as outside_tasks:
-            for done, caught in with_progress(self._map(tasks, n_tasks), n_tasks, self.verbose):
+            for done, caught in with_progress(results, n_tasks, self.verbose):
                 outcomes += done
                 warned |= dict.fromkeys(caught)
         for category, message in dict.fromkeys(outside_tasks):
             warn(message, category)
         return outcomes, Counter(warning for _, warning in warned)
 
-    def _map(self, tasks: Iterator[tuple], n_tasks: int) -> Iterator[Any]:
-        """Work alone until the pace shows that the rest is worth starting workers for."""
-        threads = self.learner.releases_gil
-        alone = n_tasks == 1 or effective_n_jobs(self.n_jobs) == 1
-        worth = SECONDS_WORTH_THREADS if threads else SECONDS_WORTH_PROCESSES
-        start = perf_counter()
-        for n_done, task in enumerate(tasks, 1):
-            yield _run_task(*task)
-            n_left = n_tasks - n_done
-            if not alone and n_left > 1 and (perf_counter() - start) / n_done * n_left > worth:
-                prefer = "threads" if threads else None
-                parallel = Parallel(self.n_jobs, prefer=prefer, return_as="generator")
-                yield from parallel(delayed(_run_task)(*task) for task in tasks)
+
+@dataclass(frozen=True, eq=False)
+class _Shared:
+    """What every task of a run needs."""
+
+    learner: Learner
+    judge: Judge | None
+    keep: bool
+
+    def __sizeof__(self) -> int:
+        # joblib sends an argument that reports more than 1 kB to a Dask cluster once, not per task.
+        return 1024 + 8 * prod(self.learner.sample.X.shape)
 
 
 def _run_task(
-    learner: Learner,
-    judge: Judge | None,
-    start: int,
-    splits: Sequence[Split],
-    block: Sequence[int],
-    keep: bool,
+    shared: _Shared, start: int, splits: Sequence[Split], block: Sequence[int]
 ) -> tuple[list[Outcome], list[tuple]]:
+    learner, judge, keep = shared.learner, shared.judge, shared.keep
     outcomes, warned = [], []
     with _catching_warnings() as caught:
         for number, predictions in enumerate(learner.predict(splits, block), start):
