@@ -139,3 +139,9 @@ def test_a_nested_selector_scores_noise_at_chance():
     model = fit(selector, "up", metric="BalancedAccuracy")
     assert abs(model.best_score_ - 0.5) < 0.1
     assert model.final_model_.results_["Accuracy"].max() < 0.65  # about 0.9 if copies leak
+
+
+def test_a_forest_with_copies_is_not_ranked_out_of_bag():
+    params = {"cv": "none", "method_params": {"ntree": 20}}
+    assert "out-of-bag" in fit("rf", "down", **params)._ranking()["measure"]
+    assert "impurity" in fit("rf", "up", **params)._ranking()["measure"]

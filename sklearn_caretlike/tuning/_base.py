@@ -176,6 +176,8 @@ class BaseTrain(PrintableEstimator):
     def _fit_final(self, winner: Any, method: Method, rows: Preparation) -> None:
         if method.releases_gil and getattr(winner, "n_jobs", 1) is None:
             winner.n_jobs = self.n_jobs
+        if rows.sampling.direction == "up" or rows.sampling.sampler is not None:
+            winner = for_scoring(winner)  # with copies in the bag, noise would look important
         steps, training, X = rows.fitted_steps, rows.training, rows.ready.X
         own_rows = training.with_X(deepcopy(training.X))  # the model may work in place
         self.final_model_ = fit_model(winner, own_rows)
