@@ -61,6 +61,7 @@ def _series_name(name: str, label: Any) -> str:
 
 def _draw_curve(kind: str, points: pd.DataFrame, ax: "Axes") -> "Line2D":
     # The displays get no styling arguments, whose names differ between scikit-learn's versions.
+    # They get a name for the time being, because 1.6 warns of an empty legend without one.
     if kind == "ROC":
         display = RocCurveDisplay(fpr=points["fpr"].to_numpy(), tpr=points["tpr"].to_numpy())
     elif kind == "Precision-recall":
@@ -72,7 +73,7 @@ def _draw_curve(kind: str, points: pd.DataFrame, ax: "Axes") -> "Line2D":
         return display.plot(ax=ax, name="curve", ref_line=False).line_
     else:
         return ax.plot(points["tested"], points["found"])[0]
-    return display.plot(ax=ax).line_
+    return display.plot(ax=ax, name="curve").line_
 
 
 def plot_curves(
