@@ -100,6 +100,14 @@ def test_all_paths_at_once_equal_each_fit_alone_on_wide_data(family, container):
     assert_allclose(quick.results_[quick.metric_], plain.results_[plain.metric_], rtol=1e-3)
 
 
+@pytest.mark.parametrize("unit", [1e-50, 1e50])
+def test_wide_fits_follow_units_beyond_single_precision(unit):
+    X, y, weights = simulate(0, "gaussian", (25, 70))
+    plain, scaled = (GLMNetRegressor(0.03 * u).fit(X, y * u, weights) for u in (1, unit))
+    assert plain.coef_.any()
+    assert_allclose(scaled.predict(X) / unit, plain.predict(X), atol=1e-5 * y.std())
+
+
 def test_no_penalty_is_least_squares():
     X, y, _ = simulate(1, "gaussian", (60, 6), 0.9)
     assert_allclose(

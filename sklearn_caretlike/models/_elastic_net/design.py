@@ -38,6 +38,7 @@ class Design:
             self.Z[:, 0] = 1
             np.multiply(X - self.center, self.factor, out=self.Z[:, 1:])
         self.has_hessian = not sparse.issparse(X) and not is_wide
+        self.has_root = not sparse.issparse(X) and is_wide and len(self.y) == 1
         self.n_coefficients = len(self.y) * self.Z.shape[1]
 
     @cached_property
@@ -69,8 +70,11 @@ class Design:
 
     def linear_predictor(self, beta: np.ndarray, rows: Any = None) -> np.ndarray:
         """Turn (problems, coefficients) into (problems, equations, rows)."""
-        Z = self.Z if rows is None else self.Z[rows]
-        return (beta.reshape(-1, Z.shape[1]) @ Z.T).reshape(len(beta), len(self.y), -1)
+        Z, flat = self.Z, beta.reshape(-1, self.Z.shape[1])
+        if self.has_root and (used := flat.any(axis=0)).mean() < 0.5:
+            Z, flat = Z.T[used].T, flat[:, used]
+        Z = Z if rows is None else Z[rows]
+        return (flat @ Z.T).reshape(len(beta), len(self.y), -1)
 
     def in_original_units(self, beta: np.ndarray) -> np.ndarray:
         """Turn (..., coefficients) into (..., equations, 1 + columns) in the user's own units."""

@@ -1,8 +1,9 @@
 """Compiled minimisation of a quadratic plus the elastic net's penalty.
 
 Coordinate descent finds which coefficients are not zero. Where correlated columns slow it down,
-conjugate gradients finish the job on those. Both work through two operations on a ``state``: the
-negative gradient itself if there is a Hessian matrix, and else the weighted residuals.
+conjugate gradients finish the job on those. Both work through two operations on a ``state``, which
+holds the change since the start: in the negative gradient itself if there is a Hessian matrix, and
+else in the weighted residuals.
 """
 
 import numpy as np
@@ -22,9 +23,14 @@ REORDER_SUMS = {"reassoc", "contract", "nsz"}
 
 @kernel(fastmath=REORDER_SUMS)
 def _slope(curvature: Curvature, state: Array, at: int) -> float:
-    """Return the negative gradient of the quadratic in one coefficient."""
+    """Return the change in the quadratic's negative gradient in one coefficient."""
     if len(curvature.hessian):
         return state[at]
+    if len(curvature.root):
+        single = np.float32(0)
+        for i in range(len(state)):
+            single += curvature.root[at, i] * state[i]
+        return float(single)
     (values, rows, starts), n = curvature.columns, curvature.by_row.shape[2]
     equation, column = divmod(u64(at), u64(len(starts) - 1))
     first, last, total = starts[column], starts[column + u64(1)], 0.0
@@ -46,6 +52,10 @@ def _move(curvature: Curvature, state: Array, at: int, step: float) -> None:
         for i in range(len(row)):
             state[i] -= step * row[i]
         return
+    if len(curvature.root):
+        for i in range(len(state)):
+            state[i] -= np.float32(step) * curvature.root[at, i]
+        return
     (values, rows, starts), n = curvature.columns, curvature.by_row.shape[2]
     equation, column = divmod(u64(at), u64(len(starts) - 1))
     first, entries = starts[column], values[starts[column] : starts[column + u64(1)]]
@@ -65,6 +75,8 @@ def _bend(curvature: Curvature, at: int) -> float:
     """Return one element of the Hessian's diagonal."""
     if len(curvature.hessian):
         return curvature.hessian[at, at]
+    if len(curvature.root):
+        return _slope(curvature, curvature.root[at], at)
     values, rows, starts = curvature.columns
     equation, column = divmod(u64(at), u64(len(starts) - 1))
     first, entries = starts[column], values[starts[column] : starts[column + u64(1)]]
@@ -80,13 +92,19 @@ def _bend(curvature: Curvature, at: int) -> float:
 
 @kernel
 def _sweep(
-    curvature: Curvature, state: Array, beta: Array, penalty: Penalty, work: Scratch, size: int
+    curvature: Curvature,
+    state: Array,
+    gradient: Array,
+    beta: Array,
+    penalty: Penalty,
+    work: Scratch,
+    size: int,
 ) -> float:
     """Minimise in each working coefficient in turn. Return the largest change, in slacks."""
     largest = 0.0
     for at in work.working[:size]:
         stiffness = work.diagonal[at] + penalty.l2[at]
-        pull = _slope(curvature, state, at) + work.diagonal[at] * beta[at]
+        pull = gradient[at] + _slope(curvature, state, at) + work.diagonal[at] * beta[at]
         new = np.copysign(max(abs(pull) - penalty.l1[at], 0.0), pull) / stiffness
         if new != beta[at]:
             _move(curvature, state, at, new - beta[at])
@@ -99,6 +117,7 @@ def _sweep(
 def _conjugate_gradients(
     curvature: Curvature,
     state: Array,
+    gradient: Array,
     beta: Array,
     penalty: Penalty,
     work: Scratch,
@@ -117,9 +136,8 @@ def _conjugate_gradients(
     for at in work.working[:size]:
         if beta[at] != 0 or l1[at] == 0:
             work.support[n_support], n_support, direction[at] = at, n_support + 1, 0
-            residual[at] = (
-                _slope(curvature, state, at) - l2[at] * beta[at] - np.copysign(l1[at], beta[at])
-            )
+            pull = gradient[at] + _slope(curvature, state, at)
+            residual[at] = pull - l2[at] * beta[at] - np.copysign(l1[at], beta[at])
     support, previous = work.support[:n_support], np.inf
     for _ in range(MAX_CONJUGATE_STEPS):
         length = worst = along = 0.0
@@ -154,6 +172,25 @@ def _conjugate_gradients(
 
 
 @kernel
+def choose_working(gradient: Array, beta: Array, penalty: Penalty, working: Array) -> int:
+    """List the coefficients that are in the model or close to entering it. Return how many."""
+    size = 0
+    for at in range(len(beta)):
+        if penalty.slack[at] > 0 and (beta[at] != 0 or abs(gradient[at]) >= 0.95 * penalty.l1[at]):
+            working[size], size = at, size + 1
+    return size
+
+
+@kernel
+def pack(by_column: Array, working: Array, rows: Array, factors: Array, root: Array) -> None:
+    """Copy these rows of the working columns into ``root``, each row times its factor."""
+    for place in range(len(working)):
+        column = by_column[working[place]]
+        for i in range(len(rows)):
+            root[place, i] = column[rows[i]] * factors[i]
+
+
+@kernel
 def descend(
     curvature: Curvature,
     state: Array,
@@ -163,19 +200,19 @@ def descend(
     work: Scratch,
     enough: float,
 ) -> None:
-    """Minimise in place, over the coefficients that are in the model or close to entering it."""
-    size = 0
-    for at in range(len(beta)):
-        if penalty.slack[at] > 0 and (beta[at] != 0 or abs(gradient[at]) >= 0.95 * penalty.l1[at]):
-            work.working[size], size = at, size + 1
-            work.diagonal[at] = max(_bend(curvature, at), 1e-300)
+    """Minimise in place, over the working coefficients."""
+    size = choose_working(gradient, beta, penalty, work.working)
+    for at in work.working[:size]:
+        work.diagonal[at] = max(_bend(curvature, at), 1e-300)
+    for i in range(len(state)):
+        state[i] = 0
     previous = np.inf
     for _ in range(MAX_SWEEPS):
-        change = _sweep(curvature, state, beta, penalty, work, size)
+        change = _sweep(curvature, state, gradient, beta, penalty, work, size)
         if not change >= enough:
             return
         if change > SLOW_PROGRESS * previous:
-            _conjugate_gradients(curvature, state, beta, penalty, work, size, enough)
+            _conjugate_gradients(curvature, state, gradient, beta, penalty, work, size, enough)
         previous = change
 
 
@@ -194,9 +231,7 @@ def descend_each(
 ) -> None:
     """Call `descend` for the problems ``which``, each with the Hessian matrix that it is ``of``."""
     for b in which:
-        for i in range(len(state)):
-            state[i] = gradient[b, i]
-        curvature = Curvature(hessians[of[b]], shape.columns, shape.by_row)
+        curvature = Curvature(hessians[of[b]], shape.columns, shape.by_row, shape.root)
         own = Penalty(penalty.l1[b], penalty.l2[b], penalty.slack[b])
         descend(curvature, state, gradient[b], beta[b], own, work, enough[b])
 

@@ -24,6 +24,8 @@ class Curvature(NamedTuple):
     columns: Columns
     by_row: np.ndarray
     """(equations, equations, rows): each row's curvature in its linear predictors."""
+    root: np.ndarray = np.empty((0, 0), np.float32)
+    """(coefficients, rows), whose product with its own transpose is the Hessian; or empty."""
 
 
 class Penalty(NamedTuple):

@@ -111,7 +111,7 @@ class ResampledNets:
             converged &= solver.solve(np.repeat(strengths, n_splits))
             for candidate, path in wanted.get(place, []):
                 fits[:, candidate] = solver.beta[path * n_splits : (path + 1) * n_splits]
-        are_done = converged.reshape(-1, n_splits).all(axis=0)
+        are_done = [converged[split::n_splits].all() for split in range(n_splits)]
         return [fit if is_done else None for fit, is_done in zip(fits, are_done, strict=True)]
 
     def _predictions(self, beta: np.ndarray, test: np.ndarray) -> Predictions:

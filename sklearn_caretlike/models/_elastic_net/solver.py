@@ -16,6 +16,10 @@ GOOD_PROGRESS = 0.1
 """A step that leaves more than this share of the violation calls for a new Hessian."""
 INNER_SHARE = 0.01
 """The quadratic is only an approximation, so it is solved to this share of the violation."""
+SINGLE_PRECISION_SHARE = 1e-5
+"""Rounding to single precision blurs what is left of the violation below this share."""
+ROWS_PER_BLOCK = 32
+"""Compiled loops are fastest over whole blocks of vector registers."""
 
 
 class Solver:
@@ -53,6 +57,7 @@ class Solver:
         n_equations, size = len(design.y), design.n_coefficients
         scale = design.outcome_scale(shares)[of, None]
         scale = np.where(scale > 0, scale, 1 + np.abs(design.y).max())
+        self.scale = scale[:, 0]
         spread = np.tile(spreads[of], n_equations)
         is_intercept = np.arange(size) % design.Z.shape[1] == 0
         self.unit_l1 = l1_ratio[:, None] * spread
@@ -65,8 +70,8 @@ class Solver:
         self.mean = np.empty((len(of), *design.y.shape))
         state_size = size if design.has_hessian else design.y.size
         self.state = np.empty(state_size)
-        self.work = Scratch(
-            *np.empty((2, size), np.uint64), *np.empty((4, size)), np.empty(state_size)
+        self.work = Scratch._make(
+            [*np.empty((2, size), np.uint64), *np.empty((4, size)), np.empty(state_size)]
         )
         self.everyone = np.arange(len(of))
         self.is_stale = np.ones(len(of), dtype=bool)
@@ -78,9 +83,13 @@ class Solver:
         elif design.has_hessian:
             self.of, self.hessians = self.everyone, np.empty((len(of), size, size))
         self._evaluate(self.everyone)
+        self.place, self.fall = np.full((2, len(of)), np.nan)
+        self.earlier = (self.beta, self.gradient)
 
     def solve(self, strength: np.ndarray) -> np.ndarray:
         """Move each problem to its lambda. Return which of them converged."""
+        if self.design.has_root:
+            self._extrapolate(strength)
         penalty = Penalty(
             strength[:, None] * self.unit_l1, strength[:, None] * self.unit_l2, self.slack
         )
@@ -92,7 +101,8 @@ class Solver:
             if not len(active):
                 break
             if self.is_linear:
-                self._descend(active, penalty, np.full(len(strength), 0.5))
+                share = SINGLE_PRECISION_SHARE if self.design.has_root else 0
+                self._descend(active, penalty, np.maximum(share * worst, 0.5))
                 self._evaluate(active)
                 continue
             self.is_stale[active] |= worst[active] > GOOD_PROGRESS * before[active]
@@ -101,6 +111,22 @@ class Solver:
             self._descend(active, penalty, np.maximum(INNER_SHARE * worst, 0.5))
             self._shorten_overshoots(active, start, slope, penalty)
         return worst <= 1
+
+    def _extrapolate(self, strength: np.ndarray) -> None:
+        """Start further along the line through the last two solutions."""
+        # The path is nearly straight in lambda for least squares, and else in its logarithm.
+        place = strength if self.is_linear else np.log(np.maximum(strength, 1e-300))
+        fall = self.place - place
+        reach = np.divide(fall, self.fall, out=np.zeros_like(fall), where=self.fall > 0)
+        reach = reach.clip(0, 1)[:, None]
+        (beta, gradient), self.earlier = self.earlier, (self.beta, self.gradient)
+        self.place, self.fall = place, fall
+        ahead = self.beta + reach * (self.beta - beta)
+        if self.is_linear:  # the gradient follows the same line
+            self.beta, self.gradient = ahead, self.gradient + reach * (self.gradient - gradient)
+        else:
+            self.beta = np.where(ahead * self.beta > 0, ahead, 0)
+            self._evaluate(self.everyone)
 
     def _evaluate(self, which: np.ndarray) -> None:
         """Bring the means and the negative gradients of the loss up to date."""
@@ -128,15 +154,41 @@ class Solver:
             self.kernels.descend_each(self.hessians, shape, which, self.of, *arguments)
             return
         for b in which.tolist():
-            mean, shares = self.mean[b], self.shares[b]
-            curvature = Curvature(np.empty((0, 0)), design.columns, family.bends(mean) * shares)
-            state, own = (
-                ((design.y - mean) * shares).ravel(),
-                Penalty(*(part[b] for part in penalty)),
-            )
-            self.kernels.descend(
-                curvature, state, self.gradient[b], self.beta[b], own, self.work, enough[b]
-            )
+            by_row = family.bends(self.mean[b]) * self.shares[b]
+            curvature = Curvature(np.empty((0, 0)), design.columns, by_row)
+            own = Penalty(*(part[b] for part in penalty))
+            if design.has_root:
+                self._descend_packed(b, curvature, own, enough[b])
+            else:
+                self.kernels.descend(
+                    curvature, self.state, self.gradient[b], self.beta[b], own, self.work, enough[b]
+                )
+
+    def _descend_packed(self, b: int, shape: Curvature, penalty: Penalty, enough: float) -> None:
+        """Descend on a single-precision copy of the working columns, which fits in the cache.
+
+        Only the Hessian is rounded. The gradient is exact, so the steps end at the same minimum.
+        """
+        gradient, beta, bends = self.gradient[b], self.beta[b], shape.by_row[0, 0]
+        size = self.kernels.choose_working(gradient, beta, penalty, self.work.working)
+        working, rows = self.work.working[:size].astype(np.intp), np.flatnonzero(bends)
+        root = np.zeros((size, len(rows) + -len(rows) % ROWS_PER_BLOCK), np.float32)
+        self.kernels.pack(
+            self.design.Z.T, working, rows.astype(np.uint64), np.sqrt(bends[rows]), root
+        )
+        state, image = np.empty((2, root.shape[1]), np.float32)
+        unit = self.scale[b]  # keeps the state within the range of single precision
+        packed = beta[working] / unit
+        self.kernels.descend(
+            shape._replace(root=root),
+            state,
+            gradient[working] / unit,
+            packed,
+            Penalty(penalty.l1[working] / unit, penalty.l2[working], penalty.slack[working] / unit),
+            self.work._replace(image=image),
+            enough,
+        )
+        beta[working] = packed * unit
 
     def _shorten_overshoots(
         self, which: np.ndarray, start: np.ndarray, slope: np.ndarray, penalty: Penalty
