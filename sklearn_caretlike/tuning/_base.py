@@ -27,6 +27,7 @@ from ..methods import GridInput, Method
 from ..methods._catalogue import get_method
 from ..metrics._pairs import check_model_serves
 from ..models import GLMSummary, TreeSummary
+from ..models._base import Learner
 from ..resampling._plan import Plan, make_plan
 from ..resampling._sampling import make_sampling
 from ._candidates import Candidates, list_candidates
@@ -34,13 +35,21 @@ from ._coefficients import coefficients_of, flat_steps
 from ._context import inner_fits
 from ._engine import Engine
 from ._evaluation import Evaluation, check_selection
-from ._fitting import codes_text_itself, fit_model, fit_params, for_scoring, may_handle_nan
+from ._fitting import (
+    codes_text_itself,
+    fit_model,
+    fit_params,
+    for_scoring,
+    has_steps,
+    may_handle_nan,
+)
 from ._judge import Judge, make_judge
 from ._learner import MethodLearner, as_matrix
+from ._predicting import ask_final_model
 from ._preparation import Preparation, prepare
 from ._printout import describe_choice, describe_setup, train_report
 from ._ranking import Ranking, training_ranking
-from ._steps import apply_steps, check_complete, plan_steps
+from ._steps import is_transformer, plan_steps
 
 
 class BaseTrain(PrintableEstimator):
@@ -102,11 +111,21 @@ class BaseTrain(PrintableEstimator):
         """
         self.__dict__.pop("best_estimator_", None)  # a failed fit must not leave a mixed state
         table = check_table(self, X, reset=True, accept_sparse=True)
-        raw = X if is_frame(X) else table.to_numpy() if isinstance(table, pd.DataFrame) else table
-        sample = check_sample(table, y, self._task, sample_weight, groups).with_X(raw)
+        sample, method = (
+            check_sample(table, y, self._task, sample_weight, groups),
+            get_method(self.method),
+        )
+        self._has_own_steps_only = not (
+            is_transformer(self.preprocess)
+            or (method.wants_table and has_steps(self._example(method)))
+        )
+        if not is_frame(X) and isinstance(table, pd.DataFrame):
+            sample = sample.with_X(table.to_numpy())
+        elif is_frame(X) and not self._has_own_steps_only:  # the user's steps get their own library
+            sample = sample.with_X(X)
         start = perf_counter()
         with inner_fits(table, self.n_jobs):
-            self._fit(sample, get_method(self.method), as_seed(self.random_state))
+            self._fit(sample, method, as_seed(self.random_state))
         self.fit_time_ = perf_counter() - start
         return self
 
@@ -118,10 +137,9 @@ class BaseTrain(PrintableEstimator):
         self._needs_complete_rows = not may_handle_nan(example)
         rows = self._prepare(sample, method, example, plan, seed)
         candidates = self._candidates(method, rows.training, plan, seed)
-        estimators = [
-            seeded(method.build(self._task, {**candidates.fixed, **params}), seed)
-            for params in candidates.tuned
-        ]
+        estimators = [method.build(self._task, {**candidates.fixed, **p}) for p in candidates.tuned]
+        if not isinstance(example, Learner) or hasattr(example, "random_state"):
+            estimators = [seeded(estimator, seed) for estimator in estimators]
         judge = make_judge(
             self.metric, sample, getattr(self, "pos_label", None), chooses=len(candidates) > 1
         )
@@ -284,15 +302,9 @@ class BaseTrain(PrintableEstimator):
                 state["_derived"]["ranking"] = self._ranking()
         return state
 
-    def _model_input(self, X: Any) -> Any:
+    def _ask(self, X: Any, response: str) -> np.ndarray:
         check_is_fitted(self)
-        if self.formula is None or not is_frame(X):
-            check_table(self, X, reset=False, accept_sparse=True)
-        steps = self.best_estimator_.steps[:-1]
-        X = apply_steps(steps, X)
-        if self._needs_complete_rows:
-            check_complete(X, steps)
-        return X if "dummies" in dict(steps) else deepcopy(X)
+        return ask_final_model(self, X, response)
 
     def predict(self, X: Any) -> np.ndarray:
         """Predict with the final model.
@@ -307,8 +319,7 @@ class BaseTrain(PrintableEstimator):
         ndarray of shape (n_samples,)
             One prediction for each row.
         """
-        X = self._model_input(X)
-        return self.final_model_.predict(X)
+        return self._ask(X, "predict")
 
     def coefficients(self) -> pd.DataFrame:
         """Return the coefficients of a linear final model.

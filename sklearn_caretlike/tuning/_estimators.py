@@ -211,8 +211,7 @@ class TrainClassifier(ClassifierMixin, BaseTrain):
         ndarray of shape (n_samples, n_classes)
             In the order of ``classes_``.
         """
-        X = self._model_input(X)
-        return self.final_model_.predict_proba(X)
+        return self._ask(X, "predict_proba")
 
     @available_if(lambda self: self._model_has("decision_function"))
     def decision_function(self, X: Any) -> np.ndarray:
@@ -228,5 +227,4 @@ class TrainClassifier(ClassifierMixin, BaseTrain):
         ndarray of shape (n_samples,) or (n_samples, n_classes)
             For two classes, larger values favour ``classes_[1]``.
         """
-        X = self._model_input(X)
-        return self.final_model_.decision_function(X)
+        return self._ask(X, "decision_function")

@@ -54,6 +54,19 @@ def codes_text_itself(estimator: Any) -> bool:
     return False
 
 
+def has_steps(estimator: Any) -> bool:
+    """Say whether an estimator works on the table itself before it models the numbers."""
+    parts = [part for part in _with_parts(estimator) if part is not estimator]
+    return codes_text_itself(estimator) or any(hasattr(part, "transform") for part in parts)
+
+
+def may_read_names(estimator: Any) -> bool:
+    """Say whether column names could matter. scikit-learn checks an array in half the time."""
+    is_scikit_learn = type(estimator).__module__.startswith("sklearn.")
+    values = estimator.get_params(deep=False).values()
+    return not (is_scikit_learn and all(value is None or np.isscalar(value) for value in values))
+
+
 def may_handle_nan(estimator: Any) -> bool:
     """Say whether an estimator takes missing values, or has a part that may fill them in."""
     return any(get_tags(part).input_tags.allow_nan for part in _with_parts(estimator))

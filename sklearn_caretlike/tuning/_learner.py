@@ -12,7 +12,7 @@ from scipy import sparse
 from .._data.sample import Predictions, Sample, Split
 from .._data.tables import as_table, float_matrix
 from ..methods import Method
-from ._fitting import fit_model
+from ._fitting import fit_model, may_read_names
 from ._judge import Judge
 from ._preparation import Preparation
 from ._recorder import Recorder
@@ -59,9 +59,12 @@ class MethodLearner:
         sample, self.steps, self.sampling = rows.shared, rows.unshared_steps, rows.sampling
         self.transforms = bool(self.steps) or self.sampling.sampler is not None
         self.recorder = Recorder(judge, out_of_bag)
+        self.wants_table = method.wants_table and (
+            judge.model_scorer is not None or any(map(may_read_names, estimators))
+        )
         self.releases_gil = method.releases_gil
         self.shortcut = None if judge.model_scorer is not None or out_of_bag else method.shortcut
-        self.sample = sample if self.transforms or method.wants_table else as_matrix(sample)
+        self.sample = sample if self.transforms or self.wants_table else as_matrix(sample)
         self.group_of = {member: number for number, group in enumerate(groups) for member in group}
         self.prepared = None if self.transforms else self._prepare(self.sample)
         self.splits_per_task = 1
@@ -111,7 +114,7 @@ class MethodLearner:
             fitted, train = fit_steps(self.steps, train)
             train = self.sampling.resample(train)
             test = test.with_X(apply_steps(fitted, test.X))
-            if not self.method.wants_table:
+            if not self.wants_table:
                 train, test = as_matrix(train), as_matrix(test)
         except Exception as error:
             failed = self.recorder.blank(len(block), len(test))

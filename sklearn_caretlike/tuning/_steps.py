@@ -49,7 +49,7 @@ def plan_steps(
         steps.append(
             Step("formula", FormulaTerms(formula), isinstance(formula, str) and learns(formula))
         )
-    if _is_transformer(preprocess):
+    if is_transformer(preprocess):
         steps.append(Step("preprocess", seeded(clone(preprocess), seed), True))
     if code_dummies:
         # The list of levels says nothing of the outcome, and caret too makes it just once.
@@ -60,14 +60,15 @@ def plan_steps(
     return steps
 
 
-def _is_transformer(preprocess: Any) -> bool:
+def is_transformer(preprocess: Any) -> bool:
+    """Say whether ``preprocess`` is the user's own step, as opposed to names of ours."""
     is_instance = not isinstance(preprocess, type)
     return is_instance and hasattr(preprocess, "fit") and hasattr(preprocess, "transform")
 
 
 def _step_names(preprocess: Any) -> list[str]:
     """Return the steps that ``preprocess`` names; none if it is a transformer."""
-    if preprocess is None or _is_transformer(preprocess):
+    if preprocess is None or is_transformer(preprocess):
         return []
     if not isinstance(preprocess, Collection) or not all(isinstance(n, str) for n in preprocess):
         raise ValueError(
@@ -89,7 +90,7 @@ def fit_steps(steps: Sequence[Step], sample: Sample) -> tuple[list[tuple[str, An
         step = clone(transformer)
         params = fit_params(step, sample, is_model=False)
         try:
-            X = step.fit_transform(_safe_input(step, X), sample.decode(sample.y).copy(), **params)
+            X = step.fit_transform(safe_input(step, X), sample.decode(sample.y).copy(), **params)
         except ValueError as error:
             is_users = name == "preprocess" and not isinstance(step, PreProcess)
             if is_users and not numeric_mask(as_table(X, accept_sparse=True)).all():
@@ -109,11 +110,11 @@ def fit_steps(steps: Sequence[Step], sample: Sample) -> tuple[list[tuple[str, An
 def apply_steps(fitted: Sequence[tuple[str, Any]], X: Any) -> Any:
     """Pass rows through fitted steps."""
     for _, step in fitted:
-        X = step.transform(_safe_input(step, X))
+        X = step.transform(safe_input(step, X))
     return X
 
 
-def _safe_input(step: Any, X: Any) -> Any:
+def safe_input(step: Any, X: Any) -> Any:
     """Copy the table for a step of the user's, which may work in place."""
     return X if isinstance(step, TableTransformer) else deepcopy(X)
 
