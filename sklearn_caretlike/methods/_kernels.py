@@ -16,6 +16,8 @@ from ..models._kernels.base import predict_with_one_kernel
 from ..models._kernels.rows import Rows, sigma_range
 from ._method import Grid, GridInput, Method, Shortcut
 
+HIGHEST_COST_POWER = 17
+
 
 def _sigma_range(given: GridInput) -> np.ndarray:
     return sigma_range(Rows.of(given.sample).X, given.rng)
@@ -31,7 +33,9 @@ def _random_sigma(given: GridInput) -> np.ndarray:
 
 
 def _costs(given: GridInput) -> list[float]:
-    return [2.0 ** (step - 2) for step in range(given.length)] if given.length > 1 else [1.0]
+    """Double the cost at each step; a long grid takes smaller steps, as a huge cost never ends."""
+    highest = min(given.length - 3, HIGHEST_COST_POWER)
+    return np.logspace(-2, highest, given.length, base=2).tolist() if given.length > 1 else [1.0]
 
 
 def _poly_grid(given: GridInput) -> Grid:

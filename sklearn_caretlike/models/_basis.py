@@ -9,6 +9,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from .._aliasing import ALIASED_BELOW, ROUNDING_ERROR, inverse_root, skip_aliased
+from .._limits import check_decomposable
 from ._families import weighted_gram
 
 
@@ -25,6 +26,7 @@ class Basis:
 
 def orthonormal_basis(X: np.ndarray, weights: np.ndarray | None, intercept: bool) -> Basis:
     """Orthonormalise the columns in their order, and skip each that earlier ones explain."""
+    check_decomposable(X.shape)
     n_rows, n_columns = X.shape
     shares = np.full(n_rows, 1 / n_rows) if weights is None else weights / weights.sum()
     center = shares @ X if intercept else np.zeros(n_columns)

@@ -10,6 +10,7 @@ import numpy as np
 from scipy.special import softmax
 
 from .._data.sample import Predictions, Sample, Split
+from .._limits import check_decomposable
 from .._messages import check_count
 from .._public import public
 from ._base import Classifier, Learner, Regressor
@@ -183,6 +184,7 @@ class PCRRegressor(Regressor, _Components):
 
     @staticmethod
     def _components(X: np.ndarray, Y: np.ndarray, most: int) -> tuple[np.ndarray, np.ndarray]:
+        check_decomposable(X.shape)
         scores, lengths, axes = np.linalg.svd(X, full_matrices=False)
         k = np.count_nonzero(lengths[:most] > ROUNDING * lengths[0])
         return axes[:k].T, scores[:, :k].T @ Y / lengths[:k, None]

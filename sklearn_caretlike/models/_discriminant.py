@@ -10,6 +10,7 @@ from sklearn.base import clone
 
 from .._data.sample import Predictions, Sample, Split
 from .._data.tables import fitted_names
+from .._limits import check_decomposable, check_limit
 from .._messages import check_number, counted, quoted
 from .._public import public
 from ._base import Classifier
@@ -21,6 +22,7 @@ COLLINEAR = 1e-4  # the default tol of MASS's lda
 UNSEEN_SHARE = 1e-3
 LEAST_DENSITY = 1e-6
 GRID_POINTS = 512
+MAX_KERNELS = 500_000
 
 
 class _Generative(Classifier):
@@ -120,6 +122,7 @@ class LDAClassifier(_Generative):
     """
 
     def _fit_classes(self, Z: np.ndarray, y: np.ndarray) -> None:
+        check_decomposable(Z.shape)
         # scikit-learn's LDA divides by n and not by n - classes, and ignores a flat column.
         means = np.array([rows.mean(axis=0) for rows in self._by_class(Z, y)])
         residuals = (Z - means[y]) / np.sqrt(max(len(Z) - len(means), 1))
@@ -275,6 +278,8 @@ class NaiveBayesClassifier(_Generative):
         self._kernels = None
         if self.usekernel:
             adjust = check_number("adjust", self.adjust, strict=True)
+            what, fix = "With usekernel, classes times columns", "Set usekernel to False."
+            check_limit(what, len(classes) * classes[0].shape[1], MAX_KERNELS, fix)
             self._kernels = [[_kernel_density(x, adjust) for x in rows.T] for rows in classes]
 
     def _dummies(self, Z: np.ndarray) -> np.ndarray:

@@ -42,10 +42,13 @@ class ResampledGLM:
         self.start = whole.coefficients[0]
         mean = family.mean(self.start @ self.Z.T)
         self.residuals, self.variance = self.y[0] - mean, family.variance(mean)
-        self.hessian = whole.factor.T @ whole.factor
+        self.factor, self.hessian = whole.factor, whole.factor.T @ whole.factor
 
     def predict(self, splits: Sequence[Split]) -> Iterator[Predictions | None]:
         """Fit each split's training rows, and predict its test rows."""
+        if (left_out := self._leave_one_out(splits)) is not None:
+            yield from map(Predictions, left_out[:, None, None])
+            return
         weights = np.array([self.sample.row_weights(split.train) for split in splits])
         together = {} if self.start is None else self._fit_together(weights)
         for number, split in enumerate(splits):
@@ -59,6 +62,19 @@ class ResampledGLM:
                 yield Predictions(self.family.mean(eta))
             else:
                 yield Predictions.from_proba(class_probabilities(eta[None]))
+
+    def _leave_one_out(self, splits: Sequence[Split]) -> np.ndarray | None:
+        """Read the predictions from the hat matrix, if each split holds out just one row."""
+        if self.start is None or self.family.name != "gaussian":
+            return None
+        if not all(_leaves_one_out(split, len(self.sample)) for split in splits):
+            return None
+        rows = np.concatenate([split.test for split in splits])
+        whitened = lapack.dtrtrs(self.factor, self.Z[rows].T, trans=1)[0]
+        slack = 1 - self.weights[rows] * (whitened**2).sum(axis=0)
+        if slack.min() <= LOST_DIRECTION:
+            return None
+        return self.y[0, rows] - self.residuals[rows] / slack
 
     def _fit_alone(self, weights: np.ndarray, test: np.ndarray) -> np.ndarray | None:
         rows = np.flatnonzero(weights)
@@ -129,6 +145,12 @@ class ResampledGLM:
                 previous, gradients = gradients, residuals @ self.Z
                 _update_inverses(inverses, steps, previous - gradients)
         return fits, converged
+
+
+def _leaves_one_out(split: Split, n_rows: int) -> bool:
+    if len(split.test) != 1 or len(split.train) != n_rows - 1:
+        return False
+    return bool(np.bincount(np.append(split.train, split.test), minlength=n_rows).all())
 
 
 def _update_inverses(inverses: np.ndarray, steps: np.ndarray, changes: np.ndarray) -> None:

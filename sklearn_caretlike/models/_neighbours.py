@@ -15,7 +15,9 @@ from ._base import Classifier, Learner, Regressor
 TIE = 1e-9
 """Squared distances, or sums of weights, that differ by a smaller share than this are equal."""
 CELLS_PER_BATCH = 2**17
+CELLS_WORTH_BISECTING = 2**11
 MOST_LISTED = 2**22
+MOST_SHARED = 2**25
 
 
 class _Found(NamedTuple):
@@ -48,15 +50,24 @@ def _search(index: NearestNeighbors, X: np.ndarray, queries: np.ndarray, width: 
     return _Found(rows, distances, horizon if width < len(X) else np.full(len(rows), np.inf))
 
 
+def _count_up_to(ordered: np.ndarray, bounds: np.ndarray) -> np.ndarray:
+    """For (ks, queries) bounds, count the values in each query's sorted row that are no larger."""
+    if len(bounds) * ordered.shape[1] <= CELLS_WORTH_BISECTING:
+        return (ordered <= bounds[..., None]).sum(axis=2)
+    rows = zip(ordered, bounds.T, strict=True)
+    return np.column_stack([row.searchsorted(each, side="right") for row, each in rows])
+
+
 def _average(
     found: _Found, targets: np.ndarray, weights: np.ndarray, ks: np.ndarray
 ) -> tuple[np.ndarray, np.ndarray]:
     """Return (ks, queries, targets) means, and the queries whose lists were too short for them."""
     listed, query = weights[found.rows], np.arange(len(found.rows))
     totals, needed = listed.cumsum(axis=1), ks * (1 - TIE)
-    kth = (totals < needed[:, None, None]).sum(axis=2).clip(max=totals.shape[1] - 1)
+    short_of = np.broadcast_to(np.nextafter(needed, 0)[:, None], (len(ks), len(query)))
+    kth = _count_up_to(totals, short_of).clip(max=totals.shape[1] - 1)
     radius = found.distances[query, kth] * (1 + TIE)
-    last = (found.distances <= radius[..., None]).sum(axis=2) - 1
+    last = _count_up_to(found.distances, radius) - 1
     sums = (listed[..., None] * targets.take(found.rows, axis=0)).cumsum(axis=1)
     too_short = (totals[:, -1] < needed.max()) | (radius.max(axis=0) >= found.horizon)
     means = sums[query, last] / np.maximum(totals[query, last], needed[:, None])[..., None]
@@ -101,15 +112,21 @@ def predict_every_k(
     pool_share = len(pool) / min(len(split.train) for split in splits)
     width = int(ks.max() * np.clip(pool_share, 1, 3) + 3 * np.sqrt(ks.max())) + 4
     X, targets = sample.X[pool], _targets(sample)[pool]
-    found = _search(_index(X), X, sample.X[asked], width)
+    can_share = len(asked) * min(width, len(pool)) * targets.shape[1] <= MOST_SHARED
+    found = _search(_index(X), X, sample.X[asked], width) if can_share else None
     for split in splits:
         weights, places = sample.row_weights(split.train), np.searchsorted(asked, split.test)
         if weights.sum() < ks.max() * (1 - TIE):
             yield None
             continue
-        means, again = _average(
-            _Found(*(each[places] for each in found)), targets, weights[pool], ks
-        )
+        if found is None:  # each split searches for itself, in batches
+            means, again = (
+                np.empty((len(ks), len(places), targets.shape[1])),
+                np.arange(len(places)),
+            )
+        else:
+            lists = _Found(*(each[places] for each in found))
+            means, again = _average(lists, targets, weights[pool], ks)
         if len(again):
             known, queries = _known(sample, weights), sample.X[split.test[again]]
             means[:, again] = _neighbour_means(_index(known[0]), known, queries, ks, 2 * width)

@@ -14,13 +14,17 @@ from sklearn.exceptions import ConvergenceWarning
 from sklearn.utils import check_random_state
 
 from .._data.sample import Sample
+from .._limits import check_limit, check_repeats
 from .._messages import check_count, check_number, warn
 from .._public import public
 from ._base import Classifier, Learner, Regressor
 from ._importance import Groups, Importance, spread
+from ._newton import check_model_size
 
 MOST_NEWTON_STEPS = 200
 START_RANGE = 0.7
+MAX_UNITS = 2_000
+MAX_WEIGHTS = 2_000_000
 
 
 def _with_ones(X: np.ndarray) -> np.ndarray:
@@ -117,6 +121,7 @@ class MultinomClassifier(Classifier):
     def _fit(self, sample: Sample) -> None:
         decay = check_number("decay", self.decay, strict=True)
         weights = np.ones(len(sample)) if sample.weights is None else sample.weights
+        check_model_size(len(sample.labels) - 1, min(len(sample), 1 + sample.X.shape[1]))
         # A rotation leaves the penalty as it is, and gives at most as many columns as rows.
         axes, lengths, scores = np.linalg.svd(_with_ones(sample.X), full_matrices=False)
         targets = np.eye(len(sample.labels))[:, sample.y]
@@ -175,7 +180,7 @@ class _Network(Learner):
         else:
             targets = np.eye(len(sample.labels))[:, table[:, -1].astype(int)]
         Z, self.networks_ = self._inputs(table[:, :-1]), []
-        for _ in range(check_count("repeats", self.repeats)):
+        for _ in range(check_repeats("repeats", self.repeats)):
             if self.bag:
                 drawn = rng.randint(len(sample), size=len(sample))
                 weights = np.bincount(position[drawn], given[drawn], len(table))
@@ -190,6 +195,9 @@ class _Network(Learner):
         size, decay = check_count("size", self.size), check_number("decay", self.decay)
         loss_of = _squared_loss if self._task == "regression" else _log_loss
         n_hidden, n_outputs = size * len(Z), len(targets) if len(targets) > 2 else 1
+        n_weights = n_hidden + n_outputs * (size + 1)
+        check_limit("size", size, MAX_UNITS, "Ask for fewer hidden units.")
+        check_limit("The number of weights", n_weights, MAX_WEIGHTS, "Lower size, or drop columns.")
 
         def layers(flat: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
             return flat[:n_hidden].reshape(size, -1), flat[n_hidden:].reshape(n_outputs, -1)
@@ -202,7 +210,7 @@ class _Network(Learner):
             to_output = np.column_stack([errors.sum(axis=1), errors @ units.T])
             return loss + decay * flat @ flat, np.append(to_hidden, to_output) + 2 * decay * flat
 
-        start = rng.uniform(-START_RANGE, START_RANGE, n_hidden + n_outputs * (size + 1))
+        start = rng.uniform(-START_RANGE, START_RANGE, n_weights)
         # However many columns there are, the units start where they still respond.
         layers(start)[0][:, 1:] *= (self._factor > 0) / np.sqrt(len(Z))
         options = {"maxiter": check_count("maxit", self.maxit)}

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 from scipy.linalg import lapack
 
+from .._limits import MAX_MATRIX_SIDE, check_joint_classes, check_limit
 from ._families import Family
 
 TOLERANCE = 1e-10
@@ -15,7 +16,6 @@ RUNAWAY_STEP = 0.1
 """At convergence, a linear predictor that still moves this much is on its way to infinity."""
 FLAT_CURVATURE = 1e-13
 """So is one whose probabilities have all been rounded to 0 or 1."""
-MAX_PARAMETERS = 10_000
 
 
 @dataclass(frozen=True)
@@ -33,15 +33,18 @@ class Solution:
     """Whether the likelihood has no maximum, so that the coefficients are just large."""
 
 
+def check_model_size(n_equations: int, n_terms: int) -> None:
+    """Refuse a model whose Hessian is too large to build and factorise at every step."""
+    check_joint_classes(n_equations + 1)
+    what = "The number of coefficients"
+    check_limit(what, n_equations * n_terms, MAX_MATRIX_SIDE, "Use method='glmnet'.")
+
+
 def maximise_likelihood(
     Z: np.ndarray, y: np.ndarray, weights: np.ndarray, family: Family, intercept: bool
 ) -> Solution:
     """Fit from the null model. ``y`` is ``family.response``, and every weight is positive."""
-    if len(y) * Z.shape[1] > MAX_PARAMETERS:
-        raise ValueError(
-            f"The model has {len(y) * Z.shape[1]:,} coefficients, and the limit for an "
-            f"unpenalised fit is {MAX_PARAMETERS:,}. Use method='glmnet'."
-        )
+    check_model_size(len(y), Z.shape[1])
     coefficients = np.zeros((len(y), Z.shape[1]))
     if intercept:
         coefficients[:, 0] = family.link(y @ weights / weights.sum()) / Z[0, 0]

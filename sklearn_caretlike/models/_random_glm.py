@@ -5,6 +5,7 @@ from typing import Any, Self
 import numpy as np
 
 from .._data.sample import Sample
+from .._limits import check_joint_classes, check_limit, check_repeats
 from .._messages import check_count
 from .._public import public
 from .._seeds import as_seed
@@ -14,6 +15,7 @@ from ._importance import spread
 from ._newton import maximise_likelihood
 from ._steps import UNEXPLAINED, LeastSquaresSteps, descend
 
+MAX_ORDER = 20
 PRODUCTS_PER_BAG = 200
 AIC_PENALTY = 2
 
@@ -58,7 +60,9 @@ class _RandomGLM(Learner):
     def _fit_outcomes(self, X: np.ndarray, outcomes: np.ndarray) -> None:
         """Fit a model to each row of ``outcomes``, in each bag."""
         order = check_count("max_interaction_order", self.max_interaction_order)
-        n_bags = check_count("n_bags", self.n_bags)
+        n_bags = check_repeats("n_bags", self.n_bags)
+        check_limit("max_interaction_order", order, MAX_ORDER, "Ask for less; 3 is seldom beaten.")
+        check_joint_classes(len(outcomes))
         n_rows, n_columns = X.shape
         size, rng = self._bag_size(n_columns), np.random.default_rng(as_seed(self.random_state))
         deviation = spread(X, None)

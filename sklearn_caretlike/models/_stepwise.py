@@ -8,6 +8,7 @@ import pandas as pd
 from .._data.sample import Sample
 from .._data.tables import fitted_names
 from .._display.report import Block
+from .._limits import check_limit
 from .._messages import check_choice, check_number, quoted
 from .._public import public
 from ._basis import orthonormal_basis
@@ -16,6 +17,9 @@ from ._glm import GLMClassifier, GLMRegressor, _BaseGLM
 from ._glm_summary import GLMSummary
 from ._importance import Groups, Importance, standardised
 from ._steps import LeastSquaresSteps, LikelihoodSteps, descend
+
+MAX_LEAST_SQUARES_SLOPES = 3_000
+MAX_LIKELIHOOD_SLOPES = 1_000
 
 
 @public("models")
@@ -77,6 +81,9 @@ class _Stepwise(_BaseGLM):
             penalty = check_number("k", self.k)
         family = self._family(sample)
         weights = np.ones(len(sample)) if sample.weights is None else sample.weights
+        what, fix = f"For a stepwise {family.name} model, the number of slopes", "Use 'glmnet'."
+        limit = MAX_LEAST_SQUARES_SLOPES if family.name == "gaussian" else MAX_LIKELIHOOD_SLOPES
+        check_limit(what, sample.X.shape[1] * max(len(sample.labels) - 1, 1), limit, fix)
         if family.name != "gaussian":
             return LikelihoodSteps(sample.X, sample.y, weights, family, penalty)
         both = standardised(sample.with_X(np.column_stack([sample.X, sample.y]))).X

@@ -8,6 +8,7 @@ from sklearn.model_selection import BaseCrossValidator
 
 from .._data.outcomes import check_groups
 from .._data.sample import Split
+from .._limits import MAX_REPEATS, check_limit, check_repeats
 from .._messages import check_choice, check_count, check_number
 from .._public import public
 from .._seeds import as_seed
@@ -17,6 +18,7 @@ from ._strata import Units, count_rows, find_units
 
 METHODS = ("boot", "boot632", "cv", "repeatedcv", "LGOCV", "LOOCV", "timeslice", "oob", "none")
 ENGINE_ONLY = ("boot632", "oob", "none")
+MAX_DRAWN_ROWS = 500_000_000
 N_BINS = 5
 MIN_BIN_SIZE = 10
 
@@ -107,8 +109,8 @@ class TrainControl(BaseCrossValidator):
         self.method = check_choice("The resampling method", method, METHODS)
         has_folds = method in ("cv", "repeatedcv")
         usual = 10 if has_folds else 25
-        self.number = check_count("number", usual if number is None else number, 1 + has_folds)
-        self.repeats = check_count("repeats", repeats)
+        self.number = check_repeats("number", usual if number is None else number, 1 + has_folds)
+        self.repeats = check_repeats("repeats", repeats)
         if repeats > 1 and method != "repeatedcv":
             raise ValueError(f"repeats={repeats} needs method='repeatedcv'; got {method!r}.")
         self.p = check_number("p", p, 0, 1, strict=True)
@@ -179,6 +181,9 @@ class TrainControl(BaseCrossValidator):
             return check_pairs(self.index, count_rows(X), check_groups(groups, count_rows(X)))
         if self.method in ("LOOCV", "timeslice"):
             return self._in_order(X, groups)
+        n_splits, fix = self.number * self.repeats, "Ask for fewer resamples."
+        check_limit("The number of resamples", n_splits, MAX_REPEATS, fix)
+        check_limit("Rows times resamples", count_rows(X) * n_splits, MAX_DRAWN_ROWS, fix)
         units = find_units(X, y, groups, N_BINS, MIN_BIN_SIZE, is_regression=is_regression)
         rng = np.random.default_rng(as_seed(random_state))
         if self.method == "LGOCV":

@@ -8,6 +8,7 @@ from sklearn.ensemble import AdaBoostClassifier
 from sklearn.tree import DecisionTreeClassifier
 
 from ..._data.sample import Sample
+from ..._limits import check_repeats
 from ..._messages import check_count, check_number
 from ..._public import public
 from ..._seeds import as_seed
@@ -60,7 +61,7 @@ class AdaBoostM1Classifier(Classifier, Booster):
         self.random_state = random_state
 
     def _n_rounds(self) -> int:
-        return check_count("nIter", self.n_iter)
+        return check_repeats("nIter", self.n_iter)
 
     def _fit(self, sample: Sample) -> None:
         X, y, weights = weighted_rows(sample, merge=True)

@@ -8,6 +8,7 @@ import numpy as np
 
 from ..._data.sample import Sample
 from ..._docs import with_shared_docs
+from ..._limits import check_repeats
 from ..._messages import check_count, check_number
 from ..._public import public
 from ..._seeds import as_seed
@@ -97,7 +98,7 @@ class _GBM(Booster):
         self.random_state = random_state
 
     def _n_rounds(self) -> int:
-        return check_count("n.trees", self.n_trees)
+        return check_repeats("n.trees", self.n_trees)
 
     def _fit(self, sample: Sample) -> None:
         n_rounds = self._n_rounds()

@@ -9,6 +9,7 @@ from joblib import effective_n_jobs
 
 from ..._data.sample import Sample
 from ..._docs import with_shared_docs
+from ..._limits import check_repeats
 from ..._messages import check_count, check_number
 from ..._public import public
 from ..._seeds import as_seed
@@ -88,7 +89,7 @@ class _XGB(Booster):
         self.random_state = random_state
 
     def _n_rounds(self) -> int:
-        return check_count("nrounds", self.nrounds)
+        return check_repeats("nrounds", self.nrounds)
 
     def _settings(self, n_classes: int) -> dict[str, Any]:
         loss: dict[str, Any] = {"objective": "binary:logistic" if n_classes else "reg:squarederror"}

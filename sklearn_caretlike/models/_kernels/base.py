@@ -1,16 +1,19 @@
 """What kernel models share: each is a weighted sum of kernels around some training rows."""
 
 from collections.abc import Iterator, Sequence
+from math import comb
 from typing import Any, NamedTuple
 
 import numpy as np
 from scipy.special import softmax
 
 from ..._data.sample import Predictions, Sample, Split
+from ..._limits import check_limit
 from .._base import Learner
 from .rows import Kernel, Rows
 
 LARGEST_LOG_ODDS = 500
+MAX_COEFFICIENTS = 100_000_000
 
 
 class Solution(NamedTuple):
@@ -56,6 +59,13 @@ def _outcomes(
 class KernelModel(Learner):
     """A subclass chooses its kernel, and solves for the coefficients."""
 
+    def _rows(self, sample: Sample) -> Rows:
+        """Return the training rows, unless the model would be too large."""
+        n_coefficients = len(sample) * comb(len(sample.labels), 2)
+        what, fix = "Rows times pairs of classes", "Merge rare classes, or use 'lda' or 'knn'."
+        check_limit(what, n_coefficients, MAX_COEFFICIENTS, fix)
+        return Rows.of(sample)
+
     def _kernel(self, rows: Rows) -> Kernel:
         raise NotImplementedError
 
@@ -65,7 +75,7 @@ class KernelModel(Learner):
         raise NotImplementedError
 
     def _fit(self, sample: Sample) -> None:
-        rows = Rows.of(sample)
+        rows = self._rows(sample)
         kernel = self._kernel(rows)
         [(coef, self.intercept_)] = self._solve(rows, kernel, [self])
         used = coef.any(axis=1)
@@ -90,7 +100,7 @@ def predict_with_one_kernel(
         if not sample.row_weights(split.train).any():
             yield None
             continue
-        rows = Rows.of(train)
+        rows = models[0]._rows(train)
         if len(rows.present) == 1:
             yield None
             continue

@@ -10,6 +10,8 @@ from sklearn import config_context
 from sklearn.exceptions import ConvergenceWarning
 from sklearn.svm import SVC, SVR
 
+from ..._data.sample import Sample
+from ..._limits import check_limit
 from ..._messages import check_choice, check_count, check_number, warn
 from ..._public import public
 from .._base import Classifier, Regressor
@@ -18,6 +20,7 @@ from .rows import Kernel, Rows, radial_kernel
 
 MOST_ROWS_IN_MATRIX = 8_000
 """A kernel matrix of 512 MB. Beyond it, libsvm computes the kernel as it goes."""
+MAX_ROWS_IN_MACHINE = 75_000
 TOLERANCE = 1e-3
 MOST_ROWS_IN_PILOT = 1_500
 PILOT_FOLDS = 3
@@ -129,6 +132,16 @@ class _SVM(KernelModel):
     ) -> None:
         self.kernel, self.C, self.sigma, self.degree = kernel, C, sigma, degree
         self.scale, self.offset, self.random_state = scale, offset, random_state
+
+    def _rows(self, sample: Sample) -> Rows:
+        # Copies count, so that a bootstrap is refused at once, and not just the final fit.
+        what, n_rows = "For an SVM, the number of rows", len(sample)
+        if sample.classes is not None:
+            what += " in the two largest classes"
+            n_rows = int(np.sort(np.bincount(sample.y))[-2:].sum())
+        fix = "Its time grows with their square. Fit it to a sample, or use 'glmnet' or 'gbm'."
+        check_limit(what, n_rows, MAX_ROWS_IN_MACHINE, fix)
+        return super()._rows(sample)
 
     def _kernel(self, rows: Rows) -> Kernel:
         if check_choice("kernel", self.kernel, ("radial", "linear", "poly")) == "radial":

@@ -7,11 +7,13 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from ..._data.sample import Predictions, Sample, Split
+from ..._limits import check_limit
 from ..._seeds import as_seed
 from .grower import Grower, add_predictions, kernels, size_weights
 from .layout import Coded, Grown, Rules
 from .tree import as_predictions, column_gains
 
+MAX_LEAF_VALUES = 2_000_000_000
 ONE_TREE = np.array([0, 0])
 """The ``starts`` of a single tree."""
 
@@ -52,7 +54,12 @@ class Bagging:
         weights = size_weights(sample.weights, train, len(sample))
         train = train[weights[train] > 0].astype(np.uint32)
         size = max(round(forest._fraction() * len(train)), 1)
-        return cls(data, forest._rules(len(data.ranks)), train, weights, size, bool(forest.replace))
+        rules = forest._rules(len(data.ranks))
+        most_leaves = min(size, 2 ** min(rules.max_depth, size.bit_length()))
+        n_values = most_leaves * forest._n_trees() * max(data.n_classes, 1)
+        fix = "Use fewer trees or classes, or set the trees' greatest depth."
+        check_limit("A forest's trees times rows times classes", n_values, MAX_LEAF_VALUES, fix)
+        return cls(data, rules, train, weights, size, bool(forest.replace))
 
     def trees(self, grower: Grower, seeds: np.ndarray) -> Iterator[tuple[Grown, np.ndarray]]:
         """Yield each tree, with the weight that every row had in it. Both last until the next."""

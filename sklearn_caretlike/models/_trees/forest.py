@@ -11,6 +11,7 @@ from ..._data.sample import Sample
 from ..._display.numbers import format_number, format_share
 from ..._display.report import Block, Fields, PrintableEstimator
 from ..._docs import with_shared_docs
+from ..._limits import check_repeats
 from ..._messages import check_choice, check_count, check_number
 from ..._public import public
 from .._base import Classifier, Learner, Regressor
@@ -19,7 +20,6 @@ from .bagging import Bagging, tree_seeds
 from .grower import ROUNDING_ALLOWANCE, add_predictions, depth_limit
 from .layout import Coded, Rules, row_major
 
-MAX_TREES = 100_000
 ROWS_PER_GROVE = 20_000
 """Trees are grown in groves of about this many rows in all, whatever the number of threads."""
 ROWS_PER_PREDICTION = (2**11, 2**17)
@@ -106,7 +106,7 @@ class BaseForest(Learner, PrintableEstimator):
         self.random_state = random_state
 
     def _n_trees(self) -> int:
-        return int(check_number("ntree", check_count("ntree", self.ntree), 1, MAX_TREES))
+        return check_repeats("ntree", self.ntree)
 
     def _fraction(self) -> float:
         if self.sample_fraction is None:
@@ -126,7 +126,7 @@ class BaseForest(Learner, PrintableEstimator):
             min_leaf=0.0,
             max_depth=depth_limit(self.maxdepth),
             entropy=rule == "information",
-            n_cuts=check_count("n_random_cuts", self.n_random_cuts) * (rule == "extratrees"),
+            n_cuts=check_repeats("n_random_cuts", self.n_random_cuts) * (rule == "extratrees"),
             shuffle=True,
         )
 
