@@ -44,7 +44,7 @@ def report(
 ) -> dict[str, str]:
     """Print every contender's time, and return our slowest interface beside the fastest peer."""
     timings = {
-        label: time_in_python(contender, problem, budget)
+        label: time_in_python(contender, problem, budget, warm_up=label in job.ours)
         for label, contender in (job.ours | job.peers | job.floors).items()
     }
     if rscript and job.r_file:
@@ -105,7 +105,7 @@ def main() -> None:
 
     # Printing warnings would be timed too. A peer that stops early shows it in its score.
     warnings.simplefilter("ignore")
-    print("Median times on one thread. Speed is the fastest peer's time over the row's time.")
+    print("Median CPU times on one thread. Speed is the fastest peer's time over the row's time.")
     for name in options.jobs or JOBS:
         job = JOBS[name]
         rows = [report(name, job, problem, rscript, options.budget) for problem in job.problems()]

@@ -26,12 +26,14 @@ caret_peer <- function(method, ..., grid = identity, fixed = identity) function(
   function(newdata) predict(model, newdata)
 }
 
+cpu_seconds <- function() sum(proc.time()[c("user.self", "sys.self")])
+
 time_peer <- function(peer) {
   times <- numeric()
   while (length(times) < 2 || sum(times[-1]) < request$budget) {
-    start <- Sys.time()
+    start <- cpu_seconds()
     finish <- peer(problem)
-    times <- c(times, as.numeric(Sys.time() - start, units = "secs"))
+    times <- c(times, cpu_seconds() - start)
     if (times[1] > request$long_run) break
   }
   list(seconds = median(if (length(times) > 1) times[-1] else times),

@@ -8,7 +8,7 @@ import tempfile
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass, field
 from pathlib import Path
-from time import perf_counter
+from time import process_time
 from typing import Any, NamedTuple
 
 import pandas as pd
@@ -44,15 +44,17 @@ class Timing(NamedTuple):
     output: Any
 
 
-def time_in_python(contender: Contender, problem: Problem, budget: float) -> Timing:
-    """Repeat within the budget. The first run is a warm-up, unless it is too long to need one."""
+def time_in_python(
+    contender: Contender, problem: Problem, budget: float, *, warm_up: bool
+) -> Timing:
+    """Repeat within the budget. A long first run counts, unless it may hold a compile."""
     times: list[float] = []
     while len(times) < 2 or sum(times[1:]) < budget:
         with threadpool_limits(1):  # anew each time, since a run may load another library
-            start = perf_counter()
+            start = process_time()
             finish = contender(problem)
-            times.append(perf_counter() - start)
-        if times[0] > LONG_RUN:
+            times.append(process_time() - start)
+        if times[0] > LONG_RUN and not warm_up:
             break
     output = finish(problem.test.drop(columns="y"))
     return Timing(statistics.median(times[1:] or times), output)
