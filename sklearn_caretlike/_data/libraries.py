@@ -30,8 +30,18 @@ def to_pandas(X: Any) -> pd.DataFrame:
     """Return a data frame of any library as a pandas one."""
     if isinstance(X, pd.DataFrame):
         return X
-    columns = nw.from_native(X, eager_only=True).iter_columns()
-    return pd.DataFrame({column.name: _values_of(column) for column in columns}, copy=False)
+    frame = nw.from_native(X, eager_only=True)
+    # Numbers go in blocks, since a wide table is slow to convert, and to use, column by column.
+    alike: dict[Any, list[str]] = {}
+    others = {}
+    for name, dtype in frame.schema.items():
+        if dtype.is_float() or dtype.is_integer():
+            has_gaps = dtype.is_integer() and frame.get_column(name).null_count() > 0
+            alike.setdefault((dtype, has_gaps), []).append(name)
+        else:
+            others[name] = _values_of(frame.get_column(name))
+    blocks = [pd.DataFrame(frame[names].to_numpy(), columns=names) for names in alike.values()]
+    return pd.concat([*blocks, pd.DataFrame(others, copy=False)], axis=1)[frame.columns]
 
 
 def series_values(y: Any) -> Any:
@@ -58,16 +68,16 @@ def from_pandas(frame: pd.DataFrame, library: Any, X: Any, untouched: dict[int, 
     """
     given = nw.from_native(X, eager_only=True) if untouched else None
     columns = {
-        str(label): given[str(untouched[position])]
+        str(label): given.get_column(str(untouched[position]))
         if given is not None and position in untouched
-        else _new_series(column, library)
-        for position, (label, column) in enumerate(frame.items())
+        else _new_series(frame.iloc[:, position], library)
+        for position, label in enumerate(frame.columns)
     }
     return nw.from_dict(columns, backend=library).to_native()
 
 
 def _new_series(column: pd.Series, library: Any) -> nw.Series:
-    missing = column.isna()
+    missing = pd.isna(column.array)
     if isinstance(column.dtype, np.dtype) and column.dtype != object and not missing.any():
         return nw.new_series("", column.to_numpy(), backend=library)
     values = column.astype(object).where(~missing, None).tolist()
