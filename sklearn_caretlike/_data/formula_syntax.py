@@ -94,6 +94,8 @@ def _naming_hint(name: str, names: list[str]) -> str:
     if len(names) == 1:
         return " The table has just one column: was its file read with the right separator?"
     hint = suggestion(name, names)
+    if not hint and all(label.startswith("Unnamed: ") for label in names[1:]):
+        return " Its file seems to have a title above the header: read it with skiprows."
     if any(name != name.strip() for name in names):
         return f"{hint} Some names are padded with spaces, which str.strip removes."
     if not all(name.replace(".", "_").isidentifier() for name in names):

@@ -46,6 +46,11 @@ def supervised_sample(
 
 def permuted(model: Any, sample: Sample, seed: int, n_jobs: int | None = None) -> Importance:
     """Return how much worse the model predicts these rows when each column is shuffled."""
+    if not hasattr(model, "predict"):
+        raise ValueError(
+            f"Permutation needs predictions, and this {type(model).__name__} makes none. A "
+            "RecursiveFeatureSelector predicts once task= says what its task is."
+        )
     metric = "RMSE"
     if task_of(model) == "classification" or sample.classes is not None:
         metric = "Brier" if hasattr(model, "predict_proba") else "ErrorRate"

@@ -5,24 +5,27 @@ from typing import Any, Self
 
 import numpy as np
 import pandas as pd
+from scipy import sparse
+from sklearn.preprocessing import StandardScaler
 from sklearn.utils.validation import check_is_fitted
 
 from .._data.outcomes import task_of
 from .._data.sample import Sample
-from .._data.tables import Table, as_table, column_labels, fitted_names
+from .._data.tables import Table, as_table, column_labels, column_names, fitted_names
 from .._display.numbers import format_table
 from .._display.plots import plot_ranking
 from .._display.report import Block, Grid, ReportEstimator
-from .._messages import check_choice, check_count, check_number
+from .._messages import check_choice, check_count, check_number, quoted
 from .._public import public
 from .._seeds import as_seed
 from ..methods._catalogue import get_method
-from ..models._importance import singletons
+from ..models._importance import Importance, singletons
 from ..tuning._coefficients import flat_steps
 from ..tuning._context import inner_fits
 from ..tuning._ranking import (
     Ranking,
     as_ranking,
+    members_by_origin,
     model_free_importance,
     own_ranking,
     through,
@@ -137,7 +140,8 @@ class VarImp(SupervisedSelector, ReportEstimator):
             A fitted model.
         X : dataframe or array-like of shape (n_samples, n_features), optional
             Raw rows, best held out from training. A ``Train*`` needs none, except for
-            ``"permutation"`` and ``"information"``.
+            ``"permutation"`` and ``"information"``. Nor does a linear model that follows a
+            ``StandardScaler``.
         y : array-like of shape (n_samples,), optional
             Their outcomes.
         method : {"auto", "model", "permutation", "filter", "information"}, default="auto"
@@ -163,6 +167,7 @@ class VarImp(SupervisedSelector, ReportEstimator):
         if X is not None:
             table = _in_model_order(as_table(X, accept_sparse=True), estimator, labels, listed)
             sample = supervised_sample(table, y, [None, task_of(estimator)], sample_weight, None)
+            labels = _labels_like(labels, listed, sample)
         ranking = None
         if method in ("auto", "model") or (method == "filter" and sample is None):
             ranking = _ranking_of(steps, sample, X)
@@ -174,7 +179,7 @@ class VarImp(SupervisedSelector, ReportEstimator):
             else:
                 columns = singletons(len(listed))
                 importance = model_free_importance(sample, columns, information=method != "filter")
-            ranking, labels = as_ranking(listed, importance), _labels_like(labels, listed, sample)
+            ranking = as_ranking(listed, importance)
         name = getattr(steps[-1], "_setup", {}).get("name", type(steps[-1]).__name__)
         if ranking is None:
             raise ValueError(_why_no_ranking(name, method))
@@ -294,6 +299,12 @@ def _in_model_order(
         return table.iloc[:, first._locate(table, listed)]
     if table.shape[1] != len(labels):
         raise ValueError(f"X has {table.shape[1]} columns, but the model had {len(labels)}.")
+    is_named = isinstance(table, pd.DataFrame) and hasattr(first, "feature_names_in_")
+    if is_named and column_names(table) != fitted_names(first):
+        raise ValueError(
+            f"X has the columns {quoted(column_labels(table))}, but the model had "
+            f"{quoted(labels)}. Pass the same ones, in the same order."
+        )
     return table
 
 
@@ -307,8 +318,25 @@ def _labels_like(labels: list[Hashable], listed: list[int], sample: Sample) -> l
 def _ranking_of(steps: list[Any], sample: Sample | None, X: Any) -> Ranking | None:
     """Return the model's own ranking or, for a ``Train*``, the one that it recorded."""
     needs_rows = hasattr(steps[-1], "coef_")
-    rows = through(steps[:-1], sample.with_X(X)) if needs_rows and sample is not None else None
-    return own_ranking(steps, rows)
+    if needs_rows and sample is not None:
+        return own_ranking(steps, through(steps[:-1], sample.with_X(X)))
+    return (needs_rows and _scaled_coefficients(steps)) or own_ranking(steps, None)
+
+
+def _scaled_coefficients(steps: list[Any]) -> Ranking | None:
+    """Rank a linear model's columns without rows, if a scaler has just given them one unit."""
+    scaler, model = steps[-2] if len(steps) > 1 else None, steps[-1]
+    if not (isinstance(scaler, StandardScaler) and scaler.with_std) or hasattr(
+        model, "_importance"
+    ):
+        return None
+    members = members_by_origin(steps)
+    if any(len(columns) > 1 for columns in members.values()):  # their covariance is unknown
+        return None
+    slopes = np.atleast_2d(model.coef_.toarray() if sparse.issparse(model.coef_) else model.coef_)
+    spread = np.sqrt(scaler.var_) / scaler.scale_  # 1, or 0 for a constant
+    importance = Importance(np.abs(slopes).max(axis=0) * spread, "standardised coefficients")
+    return as_ranking(list(members), importance.fold(list(members.values())))
 
 
 def _why_no_ranking(name: str, method: str) -> str:

@@ -41,7 +41,14 @@ def as_ranking(
 
 
 def working_steps(estimator: Any) -> list[Any]:
-    """Open Pipelines and searches, but not a ``Train*``, which keeps a ranking of its own."""
+    """Open Pipelines and searches, but not a ``Train*``, which keeps a ranking of its own.
+
+    A selector that ends in a ``Train*`` counts as two steps.
+    """
+    if hasattr(estimator, "support_") and hasattr(
+        getattr(estimator, "estimator_", None), "_ranking"
+    ):
+        return [estimator, estimator.estimator_]
     if hasattr(estimator, "steps"):
         inner = [
             part
