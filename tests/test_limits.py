@@ -134,3 +134,15 @@ def test_many_values_of_k_give_the_same_scores_on_either_path(most_shared, monke
     results = TrainRegressor("knn", cv=[split], tune_grid={"k": ks}).fit(X, y).results_
     errors = [KNeighborsRegressor(k).fit(X[:100], y[:100]).predict(X[100:]) - y[100:] for k in ks]
     assert_allclose(results.sort_values("k")["RMSE"], np.sqrt(np.square(errors).mean(axis=1)))
+
+
+@pytest.mark.parametrize("aliased", [False, True])
+def test_a_tall_table_in_batches_gives_the_least_squares_fit(aliased):
+    rng = np.random.default_rng(0)
+    X, y, weights = rng.normal(size=(30_001, 3)), rng.normal(size=30_001), rng.random(30_001)
+    table = np.column_stack([X, X[:, 0]]) if aliased else X
+    train, test = np.arange(20_000), np.arange(20_000, 30_001)
+    model = TrainRegressor("lm", cv=[(train, test)]).fit(table, y, sample_weight=weights)
+    peer = LinearRegression().fit(X[train], y[train], weights[train])
+    assert_allclose(model.predictions_["pred"], peer.predict(X[test]), atol=1e-12)
+    assert_allclose(model.predict(table), peer.fit(X, y, weights).predict(X), atol=1e-12)

@@ -10,7 +10,7 @@ import numpy as np
 
 from .._aliasing import ALIASED_BELOW, ROUNDING_ERROR, inverse_root, skip_aliased
 from .._limits import check_decomposable
-from ._families import weighted_gram
+from ._families import ROWS_PER_BATCH, weighted_gram
 
 
 @dataclass(frozen=True)
@@ -52,6 +52,17 @@ def orthonormal_basis(X: np.ndarray, weights: np.ndarray | None, intercept: bool
         kept, spread = kept[independent], spread[independent]
     rotation = np.zeros((1 + n_columns, len(kept)))
     rotation[kept] = inverse / spread[:, None]
-    Z = design @ rotation
+    Z = _rotated(design, rotation)
     rotation[0] -= center @ rotation[1:]
     return Basis(Z, rotation, np.bincount(kept, minlength=1 + n_columns) > 0)
+
+
+def _rotated(design: np.ndarray, rotation: np.ndarray) -> np.ndarray:
+    """Return the product. A tall design is overwritten with it, to save a copy of the table."""
+    if len(design) <= ROWS_PER_BATCH:
+        return design @ rotation
+    product = design[:, : rotation.shape[1]]
+    for first in range(0, len(design), ROWS_PER_BATCH):
+        rows = slice(first, first + ROWS_PER_BATCH)
+        product[rows] = design[rows] @ rotation
+    return np.ascontiguousarray(product)

@@ -10,6 +10,8 @@ from .._messages import check_choice
 
 LARGEST_EXPONENT = 700.0
 
+ROWS_PER_BATCH = 2**13
+
 
 class Family:
     """Least squares, which the other families specialise."""
@@ -237,5 +239,8 @@ def class_probabilities(eta: np.ndarray) -> np.ndarray:
 
 def weighted_gram(Z: np.ndarray, weights: np.ndarray) -> np.ndarray:
     """Return Z' diag(weights) Z, as the symmetric product that BLAS does in half the time."""
+    if len(Z) > ROWS_PER_BATCH:  # so that a tall table is never copied whole
+        half = len(Z) // 2
+        return weighted_gram(Z[:half], weights[:half]) + weighted_gram(Z[half:], weights[half:])
     scaled = Z * np.sqrt(weights)[:, None]
     return scaled.T @ scaled

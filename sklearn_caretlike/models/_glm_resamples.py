@@ -12,7 +12,7 @@ from scipy.linalg import lapack
 
 from .._data.sample import Predictions, Sample, Split
 from ._basis import orthonormal_basis
-from ._families import Family, class_probabilities
+from ._families import ROWS_PER_BATCH, Family, class_probabilities
 from ._newton import maximise_likelihood
 
 LOST_DIRECTION = 1e-3
@@ -120,6 +120,8 @@ class ResampledGLM:
         return None if failed or pivots.min() <= LOST_DIRECTION * pivots.max() else factor
 
     def _gram(self, weights: np.ndarray, rows: np.ndarray) -> np.ndarray:
+        if len(rows) > ROWS_PER_BATCH:
+            return np.add(*(self._gram(weights, half) for half in np.array_split(rows, 2)))
         scaled = self.Z.take(rows, axis=0)
         scaled *= np.sqrt(weights[rows] * self.variance[rows])[:, None]
         return scaled.T @ scaled
