@@ -25,15 +25,15 @@ from benchmarks.harness import Job, time_in_python, time_in_r
 from benchmarks.problems import Problem
 
 FAMILIES = [
-    penalised,
     linear,
-    stepwise,
-    preprocess,
-    filters,
-    selection,
+    penalised,
     trees,
     boosting,
     kernels,
+    selection,
+    filters,
+    preprocess,
+    stepwise,
     classic_models,
 ]
 JOBS = {name: job for family in FAMILIES for name, job in family.JOBS.items()}
