@@ -1,7 +1,7 @@
 """Checks of parameter values, and the wording that errors and warnings share."""
 
 import warnings
-from collections.abc import Collection, Iterable
+from collections.abc import Collection, Iterable, Mapping
 from difflib import get_close_matches
 from inspect import currentframe
 from numbers import Integral, Real
@@ -59,6 +59,13 @@ def check_number(
             f"{parameter} must be a number in {left}{low:g}, {high:g}{right}; got {value!r}."
         )
     return float(value)
+
+
+def check_method_params(method_params: Any) -> dict[str, Any]:
+    """Return a model's fixed parameters as a new dict."""
+    if not isinstance(method_params, Mapping | None):
+        raise ValueError(f"method_params must be a dict; got {method_params!r}.")
+    return dict(method_params or {})
 
 
 def warn(message: str, category: type[Warning] = UserWarning) -> None:

@@ -16,6 +16,7 @@ from sklearn.preprocessing import OneHotEncoder, StandardScaler
 from sklearn.utils.estimator_checks import check_estimator
 
 from sklearn_caretlike import (
+    ConfusionReport,
     CorrelationFilter,
     NearZeroVarDropper,
     PostResampleScorer,
@@ -174,3 +175,31 @@ def test_the_print_out_and_plot_mark_the_choice():
 def test_bad_settings_are_explained(settings, message):
     with pytest.raises(ValueError, match=message):
         RecursiveFeatureSelector(**settings).fit(*simulate())
+
+
+@pytest.mark.parametrize(
+    "params",
+    [
+        {"pos_label": "male", "task": "classification"},
+        {"metric": PostResampleScorer("F1", pos_label="male")},
+    ],
+)
+def test_a_report_keeps_the_selectors_positive_class(penguins, params):
+    X, y = penguins[["bill_depth_mm", "body_mass_g"]], penguins["sex"]
+    selector = RecursiveFeatureSelector(cv=2, random_state=0, **params).fit(X, y)
+    assert ConfusionReport.from_estimator(selector, X, y).pos_label_ == "male"
+
+
+@pytest.mark.parametrize("metric", ["MAE", ["MAE", "RMSE"], PostResampleScorer("MAE")])
+def test_any_form_of_a_metric_decides_the_task(penguins, metric):
+    X, y = penguins[["bill_depth_mm", "body_mass_g"]], (penguins["sex"] == "male") * 1
+    selector = RecursiveFeatureSelector(metric=metric, cv=2, random_state=0)
+    assert is_regressor(selector)
+    assert selector.fit(X, y).metric_ == "MAE"
+
+
+@pytest.mark.parametrize("parameter", ["importance", "method_params"])
+def test_a_bad_value_is_refused_by_its_parameters_name(penguins, parameter):
+    selector = RecursiveFeatureSelector(**{parameter: "perm"})
+    with pytest.raises(ValueError, match=f"^{parameter} must be"):
+        selector.fit(penguins[["bill_depth_mm"]], penguins["body_mass_g"])

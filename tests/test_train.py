@@ -15,6 +15,7 @@ from sklearn import config_context
 from sklearn.base import BaseEstimator, TransformerMixin, clone
 from sklearn.compose import make_column_transformer
 from sklearn.ensemble import RandomForestClassifier, RandomForestRegressor
+from sklearn.feature_extraction.text import TfidfVectorizer
 from sklearn.feature_selection import SelectKBest
 from sklearn.impute import SimpleImputer
 from sklearn.linear_model import LinearRegression, LogisticRegression, Ridge
@@ -377,3 +378,20 @@ def test_a_pickle_holds_public_names_and_no_training_rows(method):
         assert_allclose(restored.predict(table), model.predict(table))
         assert_allclose(restored.fitted_values_, model.predict(table))
         assert str(restored) == str(model)
+
+
+@pytest.mark.parametrize("method", ["lm", Ridge(alpha=1e-9)])
+def test_a_column_named_intercept_has_its_own_coefficient(method):
+    X = pd.DataFrame({"(Intercept)": [0.0, 1, 2, 3]})
+    estimates = TrainRegressor(method, cv="none").fit(X, [2, 2, 4, 8]).coefficients()["estimate"]
+    assert estimates.to_dict() == pytest.approx({"(Intercept)": 1, "(Intercept)_": 2})
+
+
+def test_a_text_vectoriser_is_pointed_to_a_column_transformer():
+    texts, y = ["good day", "bad night"] * 5, [0, 1] * 5
+    with pytest.raises(ValueError, match="make_column_transformer"):
+        TrainClassifier(make_pipeline(TfidfVectorizer(), LogisticRegression())).fit(texts, y)
+    words = make_column_transformer((TfidfVectorizer(), "text"))
+    model = TrainClassifier(make_pipeline(words, LogisticRegression()), cv="none")
+    X = pd.DataFrame({"text": texts})
+    assert model.fit(X, y).predict(X).tolist() == y

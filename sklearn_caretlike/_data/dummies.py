@@ -23,6 +23,8 @@ from .transformer import TableTransformer
 
 MAX_LEVELS = 1000
 MIN_LEVELS_OF_AN_ID = 20
+INTERCEPT = "(Intercept)"
+"""The coefficient tables keep this name for themselves."""
 
 
 class Coding(TypedDict):
@@ -121,7 +123,8 @@ class DummyCoder(TableTransformer):
     bools pass as floats. A missing value stays missing. A level that training did not see gets
     the training average of the dummies, with a warning.
 
-    Dates, ids, infinities and numbers saved as text are refused, by name.
+    Dates, ids, infinities and numbers saved as text are refused, by name. A column named
+    ``(Intercept)`` becomes ``(Intercept)_``, to keep it apart from a model's own.
 
     Attributes
     ----------
@@ -173,10 +176,11 @@ class DummyCoder(TableTransformer):
         return output
 
     def _names_out(self, names_in: list[Any]) -> list[Any]:
-        if not self._codings:
+        if not self._codings and INTERCEPT not in names_in:
             return names_in
         names: list[Any] = []
         for position, name in enumerate(names_in):
             coding = self._codings.get(position)
             names += dummy_names(name, coding["levels"][1:]) if coding else [name]
-        return distinct_names(names, [source not in self._codings for source in self.sources_])
+        fixed = [i not in self._codings and names_in[i] != INTERCEPT for i in self.sources_]
+        return distinct_names([INTERCEPT, *names], [True, *fixed])[1:]

@@ -11,7 +11,7 @@ from .._messages import quoted, warn
 from .._public import public
 from .._seeds import as_seed
 from ..methods._catalogue import get_method
-from ..metrics._definitions import METRICS
+from ..tuning._judge import task_of_metric
 from ..tuning._train import Problem, read_formula
 from ._resamples import Resamples
 
@@ -134,6 +134,4 @@ def _read_methods(methods: Any) -> Entries:
 def _task_hints(entries: Entries, metric: Any) -> list[Any]:
     """Return the task of the estimators, if they agree on one, and then that of the metric."""
     tasks = {task_of(method) for method, _ in entries.values()} - {None}
-    named = metric if isinstance(metric, list | tuple) else [metric]
-    of_metrics = [METRICS[name].task for name in named if isinstance(name, str) and name in METRICS]
-    return [tasks.pop() if len(tasks) == 1 else None, *of_metrics]
+    return [tasks.pop() if len(tasks) == 1 else None, task_of_metric(metric)]

@@ -10,7 +10,6 @@ from sklearn.inspection import permutation_importance
 from .._data.outcomes import Task, check_vector, infer_task, task_of
 from .._data.sample import Sample, check_sample
 from .._data.tables import Table, as_table, float_matrix
-from .._messages import check_choice
 from .._seeds import seeded
 from ..methods import GridInput, Method
 from ..methods._catalogue import get_method
@@ -77,10 +76,6 @@ class Ranker:
     seed: int
     without_own: str
     """The measure that ``"auto"`` takes where the model has none of its own."""
-
-    def __post_init__(self) -> None:
-        if not callable(self.measure):
-            check_choice("The importance measure", self.measure, MEASURES)
 
     def code(self, sample: Sample) -> tuple[Sample, dict[Any, list[int]]]:
         """Return the sample as the model takes it, and its columns by original position."""

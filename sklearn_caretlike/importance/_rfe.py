@@ -16,20 +16,19 @@ from .._data.tables import Table, take_columns
 from .._display.numbers import format_table
 from .._display.plots import plot_profile
 from .._display.report import Block, Grid, PrintableEstimator
-from .._messages import check_count
+from .._messages import check_choice, check_count, check_method_params
 from .._public import public
 from .._seeds import as_seed
 from ..methods._catalogue import get_method
-from ..metrics._definitions import METRICS
 from ..metrics._pairs import check_model_serves
 from ..resampling._plan import Plan, make_plan
 from ..tuning import TrainClassifier, TrainRegressor
 from ..tuning._context import inner_fits
 from ..tuning._engine import Engine
 from ..tuning._evaluation import Evaluation, check_selection
-from ..tuning._judge import make_judge
+from ..tuning._judge import make_judge, positive_label, task_of_metric
 from ._elimination import EliminationLearner, consensus
-from ._ranker import Ranker, fixed_task, supervised_sample
+from ._ranker import MEASURES, Ranker, fixed_task, supervised_sample
 from ._supervised import SupervisedSelector
 
 EVERY_SIZE_UP_TO = 10
@@ -148,8 +147,10 @@ class RecursiveFeatureSelector(SupervisedSelector, PrintableEstimator):
 
     def _fit(self, table: Table, y: Any, sample_weight: Any = None, groups: Any = None) -> None:
         check_selection(self.selection)
-        seed, method = as_seed(self.random_state), get_method(self.estimator)
-        ranker = Ranker(method, dict(self.method_params or {}), self.importance, seed, "filter")
+        if not callable(self.importance):
+            check_choice("importance", self.importance, MEASURES)
+        seed, params = as_seed(self.random_state), check_method_params(self.method_params)
+        ranker = Ranker(get_method(self.estimator), params, self.importance, seed, "filter")
         sample = supervised_sample(table, y, [self._fixed_task()], sample_weight, groups)
         plan = make_plan(self.cv, sample, seed)
         if plan.method in ("none", "oob"):
@@ -160,9 +161,9 @@ class RecursiveFeatureSelector(SupervisedSelector, PrintableEstimator):
         with inner_fits(table, self.n_jobs):
             self._select(ranker, sample, plan)
             trainer = TrainRegressor if sample.classes is None else TrainClassifier
-            model = trainer(
-                self.estimator, cv="none", method_params=ranker.params, random_state=seed
-            )
+            model = trainer(self.estimator, cv="none", method_params=params, random_state=seed)
+            if sample.classes is not None:
+                model.set_params(pos_label=positive_label(self.metric, self.pos_label))
             self.estimator_ = model.fit(self._transform(table), y, sample_weight, groups)
 
     def _select(self, ranker: Ranker, sample: Sample, plan: Plan) -> None:
@@ -209,10 +210,7 @@ class RecursiveFeatureSelector(SupervisedSelector, PrintableEstimator):
         return sorted({size for size in sizes if size < n_columns} | {n_columns})
 
     def _fixed_task(self) -> Task | None:
-        metric = METRICS.get(self.metric) if isinstance(self.metric, str) else None
-        return (
-            check_task(self.task) or fixed_task(self.estimator) or (metric.task if metric else None)
-        )
+        return check_task(self.task) or fixed_task(self.estimator) or task_of_metric(self.metric)
 
     def _declared_task(self) -> Task | None:
         with suppress(ValueError):  # fit reports a bad parameter
@@ -234,6 +232,11 @@ class RecursiveFeatureSelector(SupervisedSelector, PrintableEstimator):
     def classes_(self) -> np.ndarray:
         """The sorted labels of a classification."""
         return self.estimator_.classes_
+
+    @property
+    def pos_label_(self) -> Any:
+        """The positive class of a classification, which a `ConfusionReport` takes over."""
+        return self.estimator_.pos_label_
 
     @available_if(lambda self: self._predicts())
     def predict(self, X: Any) -> np.ndarray:

@@ -15,7 +15,7 @@ from .._data.tables import Table, as_table, column_labels, column_names, fitted_
 from .._display.numbers import format_table
 from .._display.plots import plot_ranking
 from .._display.report import Block, Grid, ReportEstimator
-from .._messages import check_choice, check_count, check_number, quoted
+from .._messages import check_choice, check_count, check_method_params, check_number, quoted
 from .._public import public
 from .._seeds import as_seed
 from ..methods._catalogue import get_method
@@ -199,7 +199,7 @@ class VarImp(SupervisedSelector, ReportEstimator):
             )
             ranking = as_ranking(columns, importance)
         else:
-            method, params = get_method(self.estimator), dict(self.method_params or {})
+            method, params = get_method(self.estimator), check_method_params(self.method_params)
             ranker = Ranker(method, params, self.method, as_seed(self.random_state), "permutation")
             with inner_fits(table, None):
                 coded, members = ranker.code(sample)

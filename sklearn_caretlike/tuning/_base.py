@@ -10,7 +10,6 @@ from typing import Any, ClassVar, Self
 import numpy as np
 import pandas as pd
 from scipy import sparse
-from sklearn.base import clone
 from sklearn.pipeline import Pipeline
 from sklearn.utils import Tags, get_tags
 from sklearn.utils.validation import check_is_fitted
@@ -21,7 +20,7 @@ from .._data.sample import Sample, check_sample
 from .._data.tables import check_table
 from .._display.plots import plot_profile
 from .._display.report import Block, PrintableEstimator
-from .._messages import check_count
+from .._messages import check_count, check_method_params
 from .._seeds import as_seed, seeded
 from ..methods import GridInput, Method
 from ..methods._catalogue import get_method
@@ -36,6 +35,7 @@ from ._context import inner_fits
 from ._engine import Engine
 from ._evaluation import Evaluation, check_selection
 from ._fitting import (
+    check_reads_tables,
     codes_text_itself,
     fit_model,
     fit_params,
@@ -44,7 +44,7 @@ from ._fitting import (
     may_handle_nan,
 )
 from ._judge import Judge, make_judge
-from ._learner import MethodLearner, as_matrix
+from ._learner import as_matrix, make_learner
 from ._predicting import ask_final_model
 from ._preparation import Preparation, prepare
 from ._printout import describe_choice, describe_setup, train_report
@@ -110,14 +110,13 @@ class BaseTrain(PrintableEstimator):
             The fitted estimator.
         """
         self.__dict__.pop("best_estimator_", None)  # a failed fit must not leave a mixed state
+        method = get_method(self.method)
+        example = self._example(method)
+        check_reads_tables(example)
         table = check_table(self, X, reset=True, accept_sparse=True)
-        sample, method = (
-            check_sample(table, y, self._task, sample_weight, groups),
-            get_method(self.method),
-        )
+        sample = check_sample(table, y, self._task, sample_weight, groups)
         self._has_own_steps_only = not (
-            is_transformer(self.preprocess)
-            or (method.wants_table and has_steps(self._example(method)))
+            is_transformer(self.preprocess) or (method.wants_table and has_steps(example))
         )
         if not is_frame(X) and isinstance(table, pd.DataFrame):
             sample = sample.with_X(table.to_numpy())
@@ -125,13 +124,12 @@ class BaseTrain(PrintableEstimator):
             sample = sample.with_X(X)
         start = perf_counter()
         with inner_fits(table, self.n_jobs):
-            self._fit(sample, method, as_seed(self.random_state))
+            self._fit(sample, method, example, as_seed(self.random_state))
         self.fit_time_ = perf_counter() - start
         return self
 
-    def _fit(self, sample: Sample, method: Method, seed: int) -> None:
+    def _fit(self, sample: Sample, method: Method, example: Any, seed: int) -> None:
         check_selection(self.selection)
-        example = self._example(method)
         fit_params(example, sample)  # refuses weights that the model cannot use
         plan = make_plan(self.cv, sample, seed)
         self._needs_complete_rows = not may_handle_nan(example)
@@ -148,7 +146,7 @@ class BaseTrain(PrintableEstimator):
         if plan.splits:
             for estimator in estimators:  # a grid may swap one model for another
                 check_model_serves(estimator, judge.chooser, judge.needs)
-            learner = self._learner(method, estimators, candidates, rows, judge, plan)
+            learner = make_learner(method, estimators, candidates, rows, judge, plan)
             evaluation = Evaluation(Engine(learner, self.n_jobs, self.verbose), plan, judge)
             self._choose(evaluation, candidates, estimators)
         else:
@@ -214,9 +212,7 @@ class BaseTrain(PrintableEstimator):
 
     def _example(self, method: Method) -> Any:
         """Build an estimator that shows what the method's candidates can do."""
-        if not isinstance(self.method_params, Mapping | None):
-            raise ValueError(f"method_params must be a dict; got {self.method_params!r}.")
-        return method.build(self._task, self.method_params or {})
+        return method.build(self._task, check_method_params(self.method_params))
 
     def _candidates(self, method: Method, ready: Sample, plan: Plan, seed: int) -> Candidates:
         length = check_count("tune_length", self.tune_length) if plan.splits else 1
@@ -229,30 +225,6 @@ class BaseTrain(PrintableEstimator):
                 "parameter one value, or resample in order to choose among them."
             )
         return candidates
-
-    def _learner(
-        self,
-        method: Method,
-        estimators: list[Any],
-        candidates: Candidates,
-        rows: Preparation,
-        judge: Judge,
-        plan: Plan,
-    ) -> MethodLearner:
-        if plan.method == "oob":
-            params = estimators[0].get_params(deep=False)
-            if params.keys().isdisjoint(["oob_score", "oob_importance"]):
-                raise ValueError(f"cv='oob' needs a bagged model, and {method.name} is not one.")
-            if rows.unshared_steps or judge.model_scorer is not None:
-                raise ValueError(
-                    "cv='oob' fits only once, so it can neither refit the preprocessing without "
-                    "the held-out rows nor hand them to a scorer function. Use cv='cv'."
-                )
-            if "oob_score" in params:
-                estimators = [clone(each).set_params(oob_score=True) for each in estimators]
-        estimators = [for_scoring(estimator) for estimator in estimators]
-        groups = candidates.blocks(method.shortcut.serves if method.shortcut else ())
-        return MethodLearner(method, estimators, groups, rows, judge, plan.method == "oob")
 
     def _choose(
         self, evaluation: Evaluation, candidates: Candidates, estimators: list[Any]

@@ -7,6 +7,7 @@ import pandas as pd
 from scipy import sparse
 from sklearn.pipeline import Pipeline
 
+from .._data.dummies import INTERCEPT
 from .._data.tables import fitted_names
 
 
@@ -44,7 +45,7 @@ def coefficients_of(pipeline: Pipeline) -> pd.DataFrame:
         )
     slopes = np.atleast_2d(model.coef_.toarray() if sparse.issparse(model.coef_) else model.coef_)
     intercepts = np.zeros(len(slopes)) + np.ravel(getattr(model, "intercept_", 0))
-    index = pd.Index(["(Intercept)", *term_names(steps)], name="term")
+    index = pd.Index([INTERCEPT, *term_names(steps)], name="term")
     if len(slopes) > 1:
         equations = model.classes_ if len(slopes) == len(model.classes_) else range(len(slopes))
         index = pd.MultiIndex.from_product([equations, index], names=["class", "term"])

@@ -8,6 +8,7 @@ from typing import Any
 import numpy as np
 from sklearn.base import clone
 from sklearn.compose import ColumnTransformer
+from sklearn.feature_extraction.text import CountVectorizer, HashingVectorizer
 from sklearn.model_selection import GridSearchCV, RandomizedSearchCV
 from sklearn.pipeline import Pipeline
 from sklearn.utils import get_tags
@@ -52,6 +53,18 @@ def codes_text_itself(estimator: Any) -> bool:
         if is_encoder or isinstance(part, ColumnTransformer) or getattr(part, "_codes_text", False):
             return True
     return False
+
+
+def check_reads_tables(estimator: Any) -> None:
+    """Refuse a Pipeline that starts with a text vectoriser, which would read the column names."""
+    if isinstance(estimator, Pipeline):
+        check_reads_tables(estimator.steps[0][1])
+    elif isinstance(estimator, CountVectorizer | HashingVectorizer):
+        name = type(estimator).__name__
+        raise ValueError(
+            f"{name} reads a list of texts, but X must be a table. Put the texts in a column, and "
+            f"start the Pipeline with make_column_transformer(({name}(), 'column name'))."
+        )
 
 
 def has_steps(estimator: Any) -> bool:

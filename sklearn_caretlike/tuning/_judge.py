@@ -10,6 +10,7 @@ from sklearn.metrics import check_scoring, get_scorer_names
 from sklearn.utils import Tags
 
 from .._compat import response_methods, scorer_name
+from .._data.outcomes import Task
 from .._data.sample import Predictions, Sample
 from .._messages import suggestion
 from ..metrics import PostResampleScorer
@@ -125,7 +126,7 @@ def make_judge(metric: Any, sample: Sample, pos_label: Any, *, chooses: bool) ->
     """Resolve what ``metric=`` accepts. ``chooses`` says if there are several candidates."""
     asked = list(metric) if isinstance(metric, list | tuple) and metric else [metric]
     if isinstance(asked[0], PostResampleScorer):
-        pos_label = asked[0].pos_label if pos_label is None else pos_label
+        pos_label = positive_label(metric, pos_label)
         asked[0] = "auto" if asked[0].metric == "all" else asked[0].metric
     truth, defaults = sample.with_X(None), list(DEFAULT_METRICS[sample.task])
     positive = None if sample.classes is None else sample.classes.positive(pos_label)
@@ -149,6 +150,20 @@ def make_judge(metric: Any, sample: Sample, pos_label: Any, *, chooses: bool) ->
     name = first if isinstance(first, str) else scorer_name(scorer)
     name += "_" * (name in names)
     return Judge(truth, metrics, [name, *names], name, True, _strongest(needs), positive, scorer)
+
+
+def positive_label(metric: Any, pos_label: Any) -> Any:
+    """Return ``pos_label`` or, without one, that of a scorer of ours that chooses."""
+    first = metric[0] if isinstance(metric, list | tuple) and metric else metric
+    is_open = pos_label is None and isinstance(first, PostResampleScorer)
+    return first.pos_label if is_open else pos_label
+
+
+def task_of_metric(metric: Any) -> Task | None:
+    """Return the task that ``metric=`` implies, if it names any of our metrics."""
+    asked = metric if isinstance(metric, list | tuple) else [metric]
+    names = (each.metric if isinstance(each, PostResampleScorer) else each for each in asked)
+    return next((METRICS[n].task for n in names if isinstance(n, str) and n in METRICS), None)
 
 
 def _check_metrics(first: Any, others: list[Any], sample: Sample) -> None:

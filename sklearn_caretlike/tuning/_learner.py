@@ -8,11 +8,14 @@ from typing import Any
 
 import numpy as np
 from scipy import sparse
+from sklearn.base import clone
 
 from .._data.sample import Predictions, Sample, Split
 from .._data.tables import as_table, float_matrix
 from ..methods import Method
-from ._fitting import fit_model, may_read_names
+from ..resampling._plan import Plan
+from ._candidates import Candidates
+from ._fitting import fit_model, for_scoring, may_read_names
 from ._judge import Judge
 from ._preparation import Preparation
 from ._recorder import Recorder
@@ -143,6 +146,31 @@ class MethodLearner:
             except Exception as error:
                 predictions.errors[row] = error
         return predictions
+
+
+def make_learner(
+    method: Method,
+    estimators: list[Any],
+    candidates: Candidates,
+    rows: Preparation,
+    judge: Judge,
+    plan: Plan,
+) -> MethodLearner:
+    """Set the candidates up for resampling, or refuse a plan that cannot judge them."""
+    if plan.method == "oob":
+        params = estimators[0].get_params(deep=False)
+        if params.keys().isdisjoint(["oob_score", "oob_importance"]):
+            raise ValueError(f"cv='oob' needs a bagged model, and {method.name} is not one.")
+        if rows.unshared_steps or judge.model_scorer is not None:
+            raise ValueError(
+                "cv='oob' fits only once, so it can neither refit the preprocessing without "
+                "the held-out rows nor hand them to a scorer function. Use cv='cv'."
+            )
+        if "oob_score" in params:
+            estimators = [clone(each).set_params(oob_score=True) for each in estimators]
+    estimators = [for_scoring(estimator) for estimator in estimators]
+    groups = candidates.blocks(method.shortcut.serves if method.shortcut else ())
+    return MethodLearner(method, estimators, groups, rows, judge, plan.method == "oob")
 
 
 def _stacked(train: Sample, test: Sample) -> tuple[Sample, Split]:

@@ -116,6 +116,8 @@ class Problem:
                 hint = (
                     " It is for classes; write factor(y) in the formula if the outcome is classes."
                 )
+            elif name == "task":
+                hint = " The outcome decides: write factor(y) in the formula for classes."
             raise TypeError(
                 f"A {self.task} takes no parameter {name!r}."
                 + (hint or f" Pass a model's own parameters as method_params={{{name!r}: ...}}.")
