@@ -37,7 +37,7 @@ def in_small_tiles(step, X):
 @each_case(CARET["correlation"])
 def test_matches_caret(case):
     X, cutoff, method = build_table(CARET["tables"][case["table"]]), case["cutoff"], case["method"]
-    step = CorrelationFilter(cutoff, method, rule="caret").fit(X)
+    step = CorrelationFilter(cutoff, method=method, rule="caret").fit(X)
     assert set(step.dropped_) == set(case["dropped"])
     assert (step.reasons_["r"].abs() > cutoff).all()
     matrix = X.corr(method, numeric_only=True)
@@ -114,14 +114,14 @@ def test_no_conflict_is_left_and_nothing_goes_needlessly(seed, cutoff, method, g
     X.iloc[:, :10] = X.iloc[:, :10].mask(np.random.default_rng(seed).random((len(X), 10)) < gaps)
     given = sparse.csr_array(X.to_numpy()) if is_sparse else X
     r = X.corr(method)
-    step = CorrelationFilter(cutoff, method).fit(given)
+    step = CorrelationFilter(cutoff, method=method).fit(given)
     kept, reasons = X.columns[step.support_], step.reasons_
     assert np.triu(r.loc[kept, kept].abs(), 1).max() <= cutoff
     assert reasons["partner"].tolist() == r.loc[step.dropped_, kept].abs().idxmax(axis=1).tolist()
     expected = [r.loc[pair] for pair in reasons["partner"].items()]
     np.testing.assert_allclose(reasons["r"], expected, rtol=1e-10)
     assert (reasons["r"].abs() > cutoff).all()
-    tiled = in_small_tiles(CorrelationFilter(cutoff, method), given)
+    tiled = in_small_tiles(CorrelationFilter(cutoff, method=method), given)
     pd.testing.assert_frame_equal(tiled.reasons_, reasons, rtol=1e-10)
 
 

@@ -74,7 +74,9 @@ class CorrelationFilter(ColumnFilter):
 
     _accepts_sparse = True
 
-    def __init__(self, cutoff: float = 0.9, method: str = "pearson", rule: str = "minimal") -> None:
+    def __init__(
+        self, cutoff: float = 0.9, *, method: str = "pearson", rule: str = "minimal"
+    ) -> None:
         self.cutoff = cutoff
         self.method = method
         self.rule = rule

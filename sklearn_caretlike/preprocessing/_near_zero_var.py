@@ -71,7 +71,7 @@ class NearZeroVarDropper(ColumnFilter):
 
     _accepts_sparse = True
 
-    def __init__(self, freq_cut: float = 19, unique_cut: float = 10) -> None:
+    def __init__(self, freq_cut: float = 19, *, unique_cut: float = 10) -> None:
         self.freq_cut = freq_cut
         self.unique_cut = unique_cut
 
@@ -101,7 +101,7 @@ class NearZeroVarDropper(ColumnFilter):
 
 
 @public()
-def near_zero_var(X: Any, freq_cut: float = 19, unique_cut: float = 10) -> list[Any]:
+def near_zero_var(X: Any, freq_cut: float = 19, *, unique_cut: float = 10) -> list[Any]:
     """List the columns that are constant or nearly so, like caret's ``nearZeroVar``.
 
     Parameters

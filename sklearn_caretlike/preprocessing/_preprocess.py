@@ -34,7 +34,7 @@ from ._scaling import flatten_rounding
 LAMBDAS_SHOWN = 10
 
 
-@public("preprocessing")
+@public()
 class PreProcess(TableTransformer, PrintableEstimator):
     """Filter, transform, scale, impute and compress a table, as caret's ``preProcess`` does.
 
