@@ -222,3 +222,10 @@ def test_a_totals_row_warns(data):
 def test_levels_that_nearly_agree_warn(twin):
     with pytest.warns(UserWarning, match="'g' has the levels .* differ only in case"):
         DummyCoder().fit(pd.DataFrame({"g": ["café", twin, "bar"]}))
+
+
+@pytest.mark.parametrize("step", [DummyCoder(), FormulaTerms()])
+@pytest.mark.parametrize("last", [4.0, None])
+def test_a_square_polars_table_of_floats_comes_back_as_it_was(step, last):
+    X = pl.DataFrame({"*": [1.0, 2.0], "^a$": [3.0, last]})
+    assert step.fit_transform(X).equals(X)

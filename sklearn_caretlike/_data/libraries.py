@@ -40,6 +40,8 @@ def to_pandas(X: Any) -> pd.DataFrame:
             alike.setdefault((dtype, has_gaps), []).append(name)
         else:
             others[name] = _values_of(frame.get_column(name))
+    if len(alike) == 1 and not others:
+        return pd.DataFrame(frame.to_numpy(), columns=frame.columns)
     blocks = [pd.DataFrame(frame[names].to_numpy(), columns=names) for names in alike.values()]
     return pd.concat([*blocks, pd.DataFrame(others, copy=False)], axis=1)[frame.columns]
 
@@ -67,6 +69,13 @@ def from_pandas(frame: pd.DataFrame, library: Any, X: Any, untouched: dict[int, 
     taken from ``X`` itself, so that they keep dtypes that pandas lacks.
     """
     given = nw.from_native(X, eager_only=True) if untouched else None
+    if given is not None and len(untouched) == frame.shape[1]:
+        place = {name: position for position, name in enumerate(given.columns)}
+        return given[:, [place[str(untouched[i])] for i in sorted(untouched)]].to_native()
+    is_float = given is None and all(dtype == np.float64 for dtype in frame.dtypes.tolist())
+    if is_float and not np.isnan(values := frame.to_numpy()).any():  # NaN must become null
+        by_name = dict(zip(map(str, frame.columns), values.T, strict=True))
+        return nw.from_dict(by_name, backend=library).to_native()
     columns = {
         str(label): given.get_column(str(untouched[position]))
         if given is not None and position in untouched
