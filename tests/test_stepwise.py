@@ -2,10 +2,11 @@
 
 import numpy as np
 import pytest
+import statsmodels.api as sm
 from fixtures import assert_matches, build_table, each_case, read_recording
 from hypothesis import given
 from hypothesis import strategies as st
-from sklearn.linear_model import LinearRegression, LogisticRegression
+from sklearn.linear_model import LinearRegression
 
 from sklearn_caretlike import train
 from sklearn_caretlike.models import (
@@ -87,5 +88,5 @@ def test_random_glm_of_strong_columns_nears_the_plain_fit():
     numbers = RandomGLMRegressor(random_state=0).fit(X, y).predict(X)
     np.testing.assert_allclose(numbers, LinearRegression().fit(X, y).predict(X), atol=0.05)
     proba = RandomGLMClassifier(random_state=0).fit(X, y > 0).predict_proba(X)
-    plain = LogisticRegression(C=1e9).fit(X, y > 0).predict_proba(X)
-    np.testing.assert_allclose(proba, plain, atol=0.01)
+    plain = sm.Logit(y > 0, sm.add_constant(X)).fit(disp=False).predict()
+    np.testing.assert_allclose(proba, np.c_[1 - plain, plain], atol=0.01)

@@ -28,6 +28,7 @@ from sklearn.model_selection import (
     cross_val_score,
     cross_validate,
 )
+from sklearn.naive_bayes import GaussianNB
 from sklearn.neighbors import KNeighborsClassifier, KNeighborsRegressor
 from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import MaxAbsScaler, OneHotEncoder, StandardScaler
@@ -71,7 +72,7 @@ def test_scores_equal_those_of_scikit_learn(metric, scoring, sign, sample_weight
     if metric in ("RMSE", "MAE", "R2"):
         Train, estimator, name, outcome = TrainRegressor, Ridge(), "alpha", y
     else:
-        Train, estimator, name, outcome = TrainClassifier, LogisticRegression(), "C", labels
+        Train, estimator, name, outcome = TrainClassifier, GaussianNB(), "var_smoothing", labels
     grid = {name: [0.01, 1, 100]}
     expected = np.empty((3, 4))
     for row, value in enumerate(grid[name]):
@@ -329,8 +330,8 @@ def test_it_is_a_pipeline_step_that_gets_weights_and_groups(routing):
 def test_it_works_inside_scikit_learns_own_resampling(routing):
     model = TrainClassifier(LogisticRegression(), cv=2, random_state=0)
     with config_context(enable_metadata_routing=routing):
-        expected = GridSearchCV(LogisticRegression(), {"C": [0.01, 1]}, scoring="roc_auc")
-        search = GridSearchCV(model, {"method__C": [0.01, 1]}, scoring="roc_auc").fit(X, labels)
+        expected = GridSearchCV(LogisticRegression(), {"tol": [10, 1e-4]}, scoring="roc_auc")
+        search = GridSearchCV(model, {"method__tol": [10, 1e-4]}, scoring="roc_auc").fit(X, labels)
         scores = cross_val_score(model, X, labels)
     assert_allclose(
         search.cv_results_["mean_test_score"],

@@ -22,6 +22,7 @@ from sklearn.metrics import f1_score, make_scorer, mean_absolute_error, root_mea
 from sklearn.model_selection import (
     KFold,
     LeaveOneOut,
+    ParameterGrid,
     ShuffleSplit,
     cross_val_predict,
     cross_val_score,
@@ -194,7 +195,8 @@ def test_a_scorer_function_must_take_the_weights():
 
 
 def test_a_one_sided_metric_chooses_only_for_a_named_class():
-    model = TrainClassifier(LogisticRegression(), tune_grid={"C": [1, 9]}, cv=FOLDS, metric="F1")
+    grid = {"fit_intercept": [True, False]}
+    model = TrainClassifier(LogisticRegression(), tune_grid=grid, cv=FOLDS, metric="F1")
     with pytest.raises(ValueError, match="Pass pos_label"):
         model.fit(X, labels)
     f1 = make_scorer(f1_score, pos_label="yes")
@@ -246,10 +248,11 @@ def test_a_candidate_that_the_scorer_refuses_cannot_win(cv):
 )
 def test_an_undefined_score_is_left_out_for_all_candidates(metric, scoring):
     rare = np.isin(np.arange(40), [0, 10]).astype(int)
-    model = TrainClassifier(LogisticRegression(), tune_grid={"C": [1, 9]}, cv=FOLDS, metric=metric)
+    grid = {"fit_intercept": [True, False]}
+    model = TrainClassifier(LogisticRegression(), tune_grid=grid, cv=FOLDS, metric=metric)
     expected = [
-        cross_val_score(LogisticRegression(C=C), X, rare, cv=FOLDS[:2], scoring=scoring).mean()
-        for C in (1, 9)
+        cross_val_score(LogisticRegression(**params), X, rare, cv=FOLDS[:2], scoring=scoring).mean()
+        for params in ParameterGrid(grid)
     ]
     assert_allclose(model.fit(X, rare).results_[metric], expected)
     assert f"{metric} is undefined in 2 of 4 resamples" in str(model)
