@@ -82,7 +82,9 @@ def from_pandas(frame: pd.DataFrame, library: Any, X: Any, untouched: dict[int, 
         else _new_series(frame.iloc[:, position], library)
         for position, label in enumerate(frame.columns)
     }
-    return nw.from_dict(columns, backend=library).to_native()
+    # Older narwhals hands its own series over as Arrow streams, which polars misreads for dates.
+    native = {name: column.to_native() for name, column in columns.items()}
+    return nw.from_dict(native, backend=library).to_native()
 
 
 def _new_series(column: pd.Series, library: Any) -> nw.Series:
