@@ -66,7 +66,7 @@ def test_elimination_takes_text_columns_whole_with_any_model(settings):
 
 def test_least_squares_keeps_columns_on_scales_far_apart():
     units = np.array([1e-3, 1, 1e7])
-    expected = np.linalg.lstsq(np.column_stack([np.ones(N), NUMBERS]), y)[0] / np.r_[1, units]
+    expected = np.linalg.lstsq(np.column_stack([np.ones(N), NUMBERS]), y, None)[0] / np.r_[1, units]
     model = TrainRegressor("lm", cv="none").fit(NUMBERS * units, y)
     assert_allclose(model.coefficients()["estimate"], expected, rtol=1e-8)
 

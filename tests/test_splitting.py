@@ -155,7 +155,7 @@ def test_number_of_folds_is_shuffled_and_stratified():
     X, y = np.random.default_rng(0).normal(size=(50, 1)), labels_of([25, 25])
     held_out = TrainClassifier(cv=5, random_state=0).fit(X, y).predictions_
     assert (pd.crosstab(held_out["Resample"], held_out["obs"]) == 5).all(axis=None)
-    assert (held_out.groupby(["Resample", "obs"])["rowIndex"].agg(np.ptp) > 4).all()
+    assert (held_out.groupby(["Resample", "obs"], observed=True)["rowIndex"].agg(np.ptp) > 4).all()
 
 
 def test_regression_on_counts_holds_out_its_one_large_value():

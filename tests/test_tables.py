@@ -33,7 +33,7 @@ def fit(table, formula="y ~ ."):
 
 def least_squares(data):
     design = np.column_stack([np.ones(N), data["a"], data["g"] == "v", data["g"] == "w"])
-    return np.linalg.lstsq(design, data["y"])[0]
+    return np.linalg.lstsq(design, data["y"], rcond=None)[0]
 
 
 @st.composite

@@ -23,7 +23,8 @@ class PostResampleScorer(BaseEstimator):
     fit. Fitting it fits the null model (the mean, or the class shares), and `score` then gives
     the baseline that a real model has to beat.
 
-    Under metadata routing it asks for ``sample_weight`` by default.
+    Under metadata routing it asks for ``sample_weight`` by default. Without routing,
+    ``GridSearchCV`` passes the weights to scorers only from scikit-learn 1.7.
 
     Parameters
     ----------
