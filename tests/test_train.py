@@ -205,7 +205,7 @@ def test_sparse_input_stays_sparse(container):
     assert model.best_score_ == 1
     assert_allclose(model.results_["RMSE"], dense.results_["RMSE"])
     assert_allclose(model.predict(container(X)), dense.predict(X))
-    with pytest.raises(ValueError, match="toarray"):
+    with pytest.raises(TypeError, match="toarray"):
         TrainRegressor("lm").fit(container(X), y)
 
 

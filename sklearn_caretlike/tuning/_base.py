@@ -186,7 +186,7 @@ class BaseTrain(PrintableEstimator):
         if sparse.issparse(rows.ready.X) and not (
             method.wants_table or get_tags(example).input_tags.sparse
         ):
-            raise ValueError(f"{method.name} does not take sparse input. Pass X.toarray().")
+            raise TypeError(f"{method.name} does not take sparse input. Pass X.toarray().")
         return rows
 
     def _fit_final(self, winner: Any, method: Method, rows: Preparation) -> None:
