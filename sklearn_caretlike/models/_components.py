@@ -107,7 +107,7 @@ class PLSRegressor(Regressor, _Components):
     ----------
     ncomp_ : int
         The number used, which the rank of the data may limit.
-    rotations_ : ndarray of shape (n_features, ncomp_)
+    rotations_ : ndarray of shape (n_features, n_components)
         What turns centred rows into components.
     coef_ : ndarray of shape (n_features,)
         The slopes, in the units of the columns.
@@ -140,7 +140,7 @@ class PLSClassifier(Classifier, _Components):
         The sorted labels.
     ncomp_ : int
         The number used, which the rank of the data may limit.
-    rotations_ : ndarray of shape (n_features, ncomp_)
+    rotations_ : ndarray of shape (n_features, n_components)
         What turns centred rows into components.
     coef_ : ndarray of shape (n_classes, n_features)
         The slopes of each indicator.
@@ -168,7 +168,7 @@ class PCRRegressor(Regressor, _Components):
     ----------
     ncomp_ : int
         The number used, which the rank of the data may limit.
-    rotations_ : ndarray of shape (n_features, ncomp_)
+    rotations_ : ndarray of shape (n_features, n_components)
         What turns centred rows into components.
     coef_ : ndarray of shape (n_features,)
         The slopes, in the units of the columns.
