@@ -358,7 +358,7 @@ def test_every_step_is_seeded_and_pickles_plainly(name, penguins):
     again = PreProcess(name, random_state=1).fit_transform(penguins)
     pd.testing.assert_frame_equal(pickle.loads(saved).transform(penguins), again)
     named = {text for _, text, _ in pickletools.genops(saved) if "caretlike" in str(text)}
-    assert named == {"sklearn_caretlike.preprocessing"}
+    assert named == {"sklearn_caretlike"}
 
 
 def test_the_printout(sacramento):
