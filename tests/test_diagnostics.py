@@ -84,7 +84,7 @@ def test_weights_count_as_repeated_rows(seed):
     rows = rows.loc[rows.index.repeat(rows["weight"].astype(int))]
     is_class, prob = rows["obs"] == "a", rows["prob_a"]
     table = held_out_calibration(model, 5).table
-    expected = calibration_curve(is_class, prob, n_bins=5)
+    expected = calibration_curve(is_class, prob, n_bins=5, strategy="uniform")
     np.testing.assert_allclose([table["observed"], table["predicted"]], expected)
     point = held_out_lift(model).table.iloc[10]
     tested = prob >= point["threshold"]
