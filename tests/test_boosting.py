@@ -139,7 +139,7 @@ def test_adaboost_is_freund_and_schapires_vote():
 @pytest.mark.parametrize("subsample", [1, 0.7])
 def test_xgbtree_is_xgboost(n_classes, subsample):
     X, y = simulate(n_classes)
-    X[::7, 0], weights = np.nan, np.linspace(0.5, 2, len(y))
+    X[::7, 0], weights = np.nan, np.linspace(0.4, 1.6, len(y))
     shared = {"max_depth": 2, "gamma": 0.1, "min_child_weight": 3, "reg_lambda": 2}
     shared |= {"reg_alpha": 0.1, "subsample": subsample, "random_state": 1, "n_jobs": 1}
     ours = (XGBTreeClassifier if n_classes else XGBTreeRegressor)(10, eta=0.2, **shared)

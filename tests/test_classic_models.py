@@ -137,6 +137,7 @@ def test_a_class_of_one_row_is_learned(model):
 def test_multinom_reaches_its_optimum(seed, decay):
     rng, X, y = three_classes(seed)
     X, weights = X * [1000, 1, 1, 0.01], rng.uniform(0, 2, 60)
+    weights /= weights.mean()
     model = models.MultinomClassifier(decay).fit(X, y, weights)
     residuals = (np.eye(3)[y] - model.predict_proba(X)).T * weights
     assert_allclose((residuals @ X)[1:], 2 * decay * model.coef_[1:], atol=1e-4)

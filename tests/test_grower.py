@@ -16,8 +16,8 @@ from sklearn_caretlike.models import (
     TreeClassifier,
     TreeRegressor,
 )
-from sklearn_caretlike.models._trees.grower import size_weights
 from sklearn_caretlike.models._trees.layout import GAIN, RISK
+from sklearn_caretlike.models._weights import size_weights
 
 CRITERIA = [("variance", 0), *((name, k) for name in ("gini", "information") for k in (2, 5))]
 SEEDS = st.integers(0, 2**32 - 1)

@@ -111,10 +111,12 @@ def test_default_sigma_comes_from_the_quantiles_of_distances():
 @pytest.mark.parametrize("weight", [1, 1000])
 def test_the_process_classifier_is_at_the_posterior_mode(weight):
     X, y = classes(2, 80)
-    model = GaussianProcessClassifier(0.2).fit(X, y, np.full(80, weight))
+    counts = np.append(1, np.full(79, weight))
+    model = GaussianProcessClassifier(0.2).fit(X, y, counts)
     proba = model.predict_proba(X)[:, 1]
-    kernel = np.exp(-0.2 * (80 - 1 / weight) / 79 * cdist(X, X, "sqeuclidean"))
-    assert_allclose(expit(kernel @ (weight * (y - proba))), proba, atol=1e-6)
+    Z = X / np.sqrt(np.cov(X.T, fweights=counts).diagonal())
+    kernel = np.exp(-0.2 * cdist(Z, Z, "sqeuclidean"))
+    assert_allclose(expit(kernel @ (counts * (y - proba))), proba, atol=1e-6)
 
 
 @quick

@@ -4,6 +4,7 @@ import numpy as np
 
 from ..models import KNNClassifier, KNNRegressor
 from ..models._neighbours import predict_every_k
+from ..models._weights import row_sizes
 from ._method import Grid, GridInput, Method, Shortcut
 
 USUAL_K = 5
@@ -12,7 +13,7 @@ LARGEST_RANDOM_K = 100
 
 def _largest_k(given: GridInput) -> int:
     """Return a k that every usual resample has the rows for."""
-    return max(int(given.sample.row_weights(np.arange(len(given.sample))).sum() / 2), 1)
+    return max(round(row_sizes(given.sample).sum()) // 2, 1)
 
 
 def _k_grid(given: GridInput) -> Grid:

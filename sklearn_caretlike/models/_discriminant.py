@@ -256,7 +256,7 @@ class NaiveBayesClassifier(_Generative):
     array([[0.25, 0.75]])
     """
 
-    def __init__(self, laplace: float = 0, usekernel: bool = False, adjust: float = 1) -> None:
+    def __init__(self, laplace: float = 0, *, usekernel: bool = False, adjust: float = 1) -> None:
         self.laplace = laplace
         self.usekernel = usekernel
         self.adjust = adjust

@@ -11,9 +11,12 @@ from .._data.sample import Predictions, Sample, Split
 from .._messages import check_count
 from .._public import public
 from ._base import Classifier, Learner, Regressor
+from ._weights import row_sizes, size_weights
 
 TIE = 1e-9
 """Squared distances, or sums of weights, that differ by a smaller share than this are equal."""
+SHARE_DIGITS = 12
+"""Class shares are rounded, so that the order in which weights add up cannot break a tied vote."""
 CELLS_PER_BATCH = 2**17
 CELLS_WORTH_BISECTING = 2**11
 MOST_LISTED = 2**22
@@ -116,6 +119,9 @@ def predict_every_k(
     found = _search(_index(X), X, sample.X[asked], width) if can_share else None
     for split in splits:
         weights, places = sample.row_weights(split.train), np.searchsorted(asked, split.test)
+        if sample.weights is not None and weights.any():
+            counts = np.bincount(split.train, minlength=len(sample))
+            weights = counts * size_weights(sample.weights, split.train, len(sample))
         if weights.sum() < ks.max() * (1 - TIE):
             yield None
             continue
@@ -130,9 +136,10 @@ def predict_every_k(
         if len(again):
             known, queries = _known(sample, weights), sample.X[split.test[again]]
             means[:, again] = _neighbour_means(_index(known[0]), known, queries, ks, 2 * width)
-        yield (
-            Predictions(means[..., 0]) if sample.classes is None else Predictions.from_proba(means)
-        )
+        if sample.classes is None:
+            yield Predictions(means[..., 0])
+        else:
+            yield Predictions.from_proba(means.round(SHARE_DIGITS))
 
 
 class _KNN(Learner):
@@ -140,20 +147,18 @@ class _KNN(Learner):
         self.k = k
 
     def _fit(self, sample: Sample) -> None:
-        self.k_, weights = check_count("k", self.k), sample.row_weights(np.arange(len(sample)))
+        self.k_, weights = check_count("k", self.k), row_sizes(sample)
         if weights.sum() < self.k_ * (1 - TIE):
-            fix = "Lower k."
-            if sample.weights is not None:
-                fix = "A weight counts as that many rows: lower k, or scale the weights up."
             raise ValueError(
-                f"k={self.k_} is more than the training rows (n_samples={weights.sum():g}). {fix}"
+                f"k={self.k_} is more than the training rows (n_samples={weights.sum():g}). "
+                "Lower k."
             )
         self._known = _known(sample, weights)
         self._index = _index(self._known[0])
 
     def _predict(self, X: Any) -> np.ndarray:
         means = _neighbour_means(self._index, self._known, X, np.array([self.k_]), self.k_ + 4)[0]
-        return means[:, 0] if self._task == "regression" else means
+        return means[:, 0] if self._task == "regression" else means.round(SHARE_DIGITS)
 
 
 @public("models")
@@ -165,7 +170,8 @@ class KNNRegressor(Regressor, _KNN):
     Parameters
     ----------
     k : int, default=5
-        The number of neighbours. A case weight counts as that many rows.
+        The number of neighbours. Whole-number case weights that start at 1 count as repeated
+        rows; any others are scaled to a mean of 1.
 
     Attributes
     ----------
@@ -189,7 +195,8 @@ class KNNClassifier(Classifier, _KNN):
     Parameters
     ----------
     k : int, default=5
-        The number of neighbours. A case weight counts as that many rows.
+        The number of neighbours. Whole-number case weights that start at 1 count as repeated
+        rows; any others are scaled to a mean of 1.
 
     Attributes
     ----------

@@ -20,6 +20,7 @@ from .._public import public
 from ._base import Classifier, Learner, Regressor
 from ._importance import Groups, Importance, spread
 from ._newton import check_model_size
+from ._weights import row_sizes
 
 MOST_NEWTON_STEPS = 200
 START_RANGE = 0.7
@@ -120,7 +121,7 @@ class MultinomClassifier(Classifier):
 
     def _fit(self, sample: Sample) -> None:
         decay = check_number("decay", self.decay, strict=True)
-        weights = np.ones(len(sample)) if sample.weights is None else sample.weights
+        weights = row_sizes(sample)
         check_model_size(len(sample.labels) - 1, min(len(sample), 1 + sample.X.shape[1]))
         # A rotation leaves the penalty as it is, and gives at most as many columns as rows.
         axes, lengths, scores = np.linalg.svd(_with_ones(sample.X), full_matrices=False)
@@ -164,7 +165,7 @@ class _Network(Learner):
         rng = check_random_state(self.random_state)
         if sample.weights is not None:
             sample = sample.take(np.flatnonzero(sample.weights))
-        given = np.ones(len(sample)) if sample.weights is None else sample.weights
+        given = row_sizes(sample)
         # Merging copies saves a third of a bootstrap's work, and makes a weight equal a repeat.
         table, position = np.unique(
             np.column_stack([sample.X, sample.y]), axis=0, return_inverse=True

@@ -14,8 +14,9 @@ from ..._public import public
 from ..._seeds import as_seed
 from .._base import Classifier, Regressor
 from .._importance import Groups, Importance
-from .._trees.grower import add_predictions, size_weights
+from .._trees.grower import add_predictions
 from .._trees.layout import NODE, row_major
+from .._weights import row_sizes
 from .bins import MISSING, Bins
 from .stages import Booster, as_shares, class_shares, outcome_columns, starting_scores
 
@@ -108,7 +109,7 @@ class _GBM(Booster):
         fraction = check_number("bag.fraction", self.bag_fraction, 0, 1)
         if fraction == 0:
             raise ValueError("bag.fraction must be above 0, or a tree would have no rows.")
-        weights = size_weights(sample.weights, np.arange(len(sample)), len(sample))
+        weights = row_sizes(sample)
         sample = replace(sample, weights=weights).take(kept := np.flatnonzero(weights))
         X, rows = row_major(sample.X), np.arange(len(sample), dtype=np.uint32)
         grower = _TreeGrower(X, weights[kept], n_splits, min_leaf)

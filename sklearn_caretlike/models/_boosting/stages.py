@@ -9,6 +9,7 @@ from sklearn.base import clone
 
 from ..._data.sample import Predictions, Sample, Split
 from .._base import Learner
+from .._weights import merge_copies, row_sizes
 
 RAREST_SHARE = 1e-12
 """Stands in for the share of a class with no weight, whose log would be infinite."""
@@ -66,12 +67,10 @@ def weighted_rows(sample: Sample, *, merge: bool) -> tuple[np.ndarray, np.ndarra
     Merging repeated rows shrinks a bootstrap sample by a third. It also makes a weight of 2 act
     exactly as two copies, which it would not in a library's single precision.
     """
-    weights = np.ones(len(sample)) if sample.weights is None else sample.weights
+    weights = row_sizes(sample)
     table, weights = np.column_stack([sample.X, sample.y])[weights > 0], weights[weights > 0]
     if merge:
-        rows = np.ascontiguousarray(table).view(f"V{table[0].nbytes}").ravel()
-        _, first, copy_of = np.unique(rows, return_index=True, return_inverse=True)
-        table, weights = table[first], np.bincount(copy_of, weights)
+        table, weights = merge_copies(table, weights)
     return table[:, :-1], table[:, -1], weights
 
 

@@ -8,6 +8,7 @@ from sklearn.utils import gen_batches
 from ..._data.sample import Sample
 from ..._messages import check_number
 from ..._seeds import as_seed
+from .._weights import merge_copies, row_sizes
 
 CELLS_PER_BATCH = 2**18
 PAIRS_FOR_SIGMA = 2_000
@@ -68,16 +69,13 @@ class Rows(NamedTuple):
     @classmethod
     def of(cls, sample: Sample) -> Self:
         """Merge and scale the rows that have any weight."""
-        weights = sample.row_weights(np.arange(len(sample)))
+        weights = row_sizes(sample)
         used = weights > 0
         y, present = sample.y[used], np.array([], dtype=int)
         if sample.classes is not None:
             present, y = np.unique(y, return_inverse=True)
-        table = np.column_stack([sample.X[used], y]) + 0.0  # -0.0 becomes 0.0
-        as_bytes = np.ascontiguousarray(table).view(f"V{table[0].nbytes}").ravel()
-        _, first, copy_of = np.unique(as_bytes, return_index=True, return_inverse=True)
-        X, y = table[first, :-1], table[first, -1]
-        weights = np.bincount(copy_of, weights[used])
+        table, weights = merge_copies(np.column_stack([sample.X[used], y]), weights[used])
+        X, y = table[:, :-1], table[:, -1]
         centre, spread = _centre_and_spread(X, weights)
         if sample.classes is None:
             y_scaling = _centre_and_spread(y, weights)

@@ -169,7 +169,8 @@ class SVMClassifier(Classifier, _SVM):
     kernel : {"radial", "linear", "poly"}, default="radial"
         ``exp(-sigma |u - v|²)``, ``u·v`` or ``(scale u·v + offset) ** degree``.
     C : float, default=1.0
-        The cost of a margin error. Case weights multiply it.
+        The cost of a margin error. Case weights multiply it; unless they are whole numbers that
+        start at 1, they are first scaled to a mean of 1.
     sigma : float, optional
         By default, the mean of the 10% and 90% quantiles of the inverse squared distances.
     degree : int, default=2

@@ -9,7 +9,8 @@ import numpy as np
 from ..._data.sample import Predictions, Sample, Split
 from ..._limits import check_limit
 from ..._seeds import as_seed
-from .grower import Grower, add_predictions, kernels, size_weights
+from .._weights import size_weights
+from .grower import Grower, add_predictions, kernels
 from .layout import Coded, Grown, Rules
 from .tree import as_predictions, column_gains
 

@@ -21,20 +21,6 @@ def kernels() -> Any:
     return tree_kernels
 
 
-def size_weights(weights: np.ndarray | None, train: np.ndarray, n_rows: int) -> np.ndarray:
-    """Return case weights on the scale of rows, in which node sizes are measured.
-
-    Whole numbers from 1 up are counts of rows already. Any others are scaled to a mean of 1.
-    """
-    if weights is None:
-        return np.ones(n_rows)
-    used = weights[train][weights[train] > 0]
-    if not len(used):
-        raise ValueError("sample_weight is zero in every training row.")
-    are_counts = used.min() == 1 and (used == np.floor(used)).all()
-    return weights / (1 if are_counts else used.mean())
-
-
 def depth_limit(maxdepth: Any) -> int:
     """Check a ``maxdepth`` parameter, where None means no limit."""
     return UNLIMITED_DEPTH if maxdepth is None else check_count("maxdepth", maxdepth)

@@ -14,7 +14,8 @@ from ..._messages import check_count, check_number
 from ..._public import public
 from .._base import Classifier, Learner, Regressor
 from .._importance import Groups, Importance
-from .grower import ROUNDING_ALLOWANCE, Grower, depth_limit, is_entropy, leaves_of, size_weights
+from .._weights import row_sizes, size_weights
+from .grower import ROUNDING_ALLOWANCE, Grower, depth_limit, is_entropy, leaves_of
 from .layout import GAIN, Coded, Grown, Rules, row_major
 from .node_table import Dummy, TreeSummary, node_table
 from .pruning import complexities, complexity_table, cut_back, prune
@@ -49,7 +50,7 @@ class BaseTree(Learner, PrintableEstimator):
 
     def _fit(self, sample: Sample) -> None:
         rules = self._rules(sample.X.shape[1])
-        weights = size_weights(sample.weights, np.arange(len(sample)), len(sample))
+        weights = row_sizes(sample)
         data = Coded.of(sample)
         grown = Grower(data, rules, len(sample)).grow(weights)
         self._had_missing = data.has_missing
