@@ -25,9 +25,7 @@ def _lambda_range(given: GridInput, alpha: float) -> tuple[float, float]:
     excess = given.n_features / len(sample)
     if alpha == 0:  # a ridge never drops a slope, so its scale is that of the outcome
         scale = float(design.y[0].std()) or 1.0
-        return scale * 1e-4 * max(1, 100 * excess if excess > 1 else 1), scale * 100 * max(
-            1, excess
-        )
+        return scale * 1e-4 * (100 * excess if excess > 1 else 1), scale * 100 * max(1, excess)
     entry = design.entry_penalty(sample.weights) / max(alpha, SMALLEST_ALPHA)
     return entry * (1e-2 if excess >= 1 else 1e-4), entry
 
@@ -44,8 +42,8 @@ def _grid(given: GridInput, preset: float | None = None) -> Grid:
 
 def _random(given: GridInput, preset: float | None = None) -> dict[str, Any]:
     alpha = given.fixed.get("alpha", preset)
-    ends = np.log(_lambda_range(given, 1 if alpha is None else alpha))
-    lambdas = {"lambda": np.exp(given.rng.uniform(*ends, given.length))}
+    low, high = np.log(_lambda_range(given, 1 if alpha is None else alpha))
+    lambdas = {"lambda": np.exp(given.rng.uniform(low, high, given.length))}
     return lambdas if preset is not None else {"alpha": given.rng.random(given.length), **lambdas}
 
 
