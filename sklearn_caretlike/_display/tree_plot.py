@@ -69,7 +69,7 @@ def plot_tree(nodes: pd.DataFrame, max_depth: int | None, ax: "Axes | None") -> 
     if is_new:
         ax.figure.set_size_inches(needed + 2 * _MARGIN * size / 72)  # type: ignore[union-attr]
     else:
-        scale = min(1, *(ax.bbox.size / ax.figure.dpi / needed))
+        scale = min(1, *(ax.bbox.size / (ax.figure.dpi * needed)))
         for text in texts:
             text.set_fontsize(size * scale)
     return ax
