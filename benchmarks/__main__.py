@@ -23,6 +23,7 @@ from benchmarks import (
 )
 from benchmarks.harness import Job, time_in_python, time_in_r
 from benchmarks.problems import Problem
+from sklearn_caretlike._display.numbers import format_number
 
 FAMILIES = [
     linear,
@@ -71,7 +72,7 @@ def report(
         "its seconds": f"{seconds[peer]:.3g}",
         "ratio": f"{seconds[peer] / seconds[ours]:.1f}",
         "goal": f"{goal:g}",
-        "score / peer's": f"{scores[ours]:.4g} / {scores[peer]:.4g}",
+        "score / peer's": f"{format_number(scores[ours])} / {format_number(scores[peer])}",
         "bare NumPy": "".join(f"{seconds[label]:.3g}" for label in job.floors),
     }
 

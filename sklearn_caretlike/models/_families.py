@@ -82,9 +82,10 @@ class Binomial(Family):
 
     def mean(self, eta: np.ndarray) -> np.ndarray:
         """Return the logistic function, by NumPy's vectorised exp, which beats SciPy's expit."""
-        odds = np.exp(np.minimum(eta, LARGEST_EXPONENT))
-        odds /= 1 + odds
-        return odds
+        values = np.maximum(eta, -LARGEST_EXPONENT)  # the only new array, as this is a hot path
+        np.exp(np.negative(values, out=values), out=values)
+        values += 1
+        return np.reciprocal(values, out=values)
 
     def variance(self, mean: np.ndarray) -> np.ndarray:
         """Return p (1 - p)."""

@@ -152,6 +152,7 @@ class GLMSummary(Printable):
 
     def _measures(self) -> list[tuple[str, str]]:
         shown = {name: format_number(value, 5) for name, value in self.statistics.items()}
+        shown |= {n: f"{v:.5g}" for n, v in self.statistics.items() if abs(v) >= 1e9}
         freedom = f"on {shown['df_residual']} degrees of freedom"
         if self.family == "gaussian":
             p_value = format_p_value(self.statistics["F_p_value"])

@@ -20,7 +20,7 @@ MIN_BIN_SIZE = 2
 
 @public()
 class StratifiedPartition(BaseEstimator):
-    """Split rows into a training and a test set that have alike outcomes.
+    """Split rows into a training and a test set, with the outcome spread alike over both.
 
     Classes, and numeric outcomes with few values, are stratified by value; other numbers by
     quantile bin. The training set has ``round(p * n)`` rows, unless that would leave a side
