@@ -166,7 +166,7 @@ def test_shortcuts_equal_fitting_alone(name, task, seed, weighted):
 @pytest.mark.parametrize(
     ("model", "n_rows", "message"),
     [
-        (GaussianProcessRegressor(), 10_001, "at most 10,000 distinct rows; got 10,001"),
+        (GaussianProcessRegressor(), 10_001, "rows is 10,001, and the limit is 10,000"),
         (KNNRegressor(11), 10, "k=11 is more than the training rows"),
         (KNNRegressor(2.5), 10, "k must be a whole number"),
         (SVMRegressor(C=0), 10, "C must be a number"),

@@ -50,7 +50,7 @@ def test_a_huge_count_is_refused(method, parameter, limit):
     [
         ("svmRadial", {"rows": 100_000}, "two largest classes is 100,000, and the limit is 75,000"),
         ("svmLinear", {"rows": 100_000, "classes": 0}, "rows is 100,000, and the limit is 75,000"),
-        ("gaussprRadial", {"rows": 100_000}, "at most 10,000 distinct rows"),
+        ("gaussprRadial", {"rows": 11_000}, "rows is 11,000, and the limit is 10,000"),
         ("lmStepAIC", {"columns": 20_000, "classes": 0}, "is 20,000, and the limit is 3,000"),
         ("glmStepAIC", {"columns": 20_000}, "is 20,000, and the limit is 1,000"),
         ("qda", {"columns": 20_000}, "needs more rows than columns"),

@@ -258,7 +258,7 @@ class VarImp(SupervisedSelector, ReportEstimator):
         """
         if not self._has_report():
             check_is_fitted(self)
-        return plot_ranking(self.importances_, f"Importance: {self._described()}", top=top, ax=ax)
+        return plot_ranking(self.importances_, f"Importance: {self.measure_}", top=top, ax=ax)
 
     def _described(self) -> str:
         return self.measure_ + ", scaled 0 to 100" * bool(self.scale)

@@ -1,7 +1,7 @@
 """What the engine needs to know about a model, so that it knows none by name."""
 
 from collections.abc import Callable, Iterable, Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import KW_ONLY, dataclass, field
 from typing import Any, TypeAlias
 
 import numpy as np
@@ -145,6 +145,7 @@ class Method:
 
     name: str
     label: str
+    _: KW_ONLY
     regressor: Callable[..., Any] | None = None
     classifier: Callable[..., Any] | None = None
     parameters: Mapping[str, str] = field(default_factory=dict)

@@ -31,7 +31,8 @@ class Plan:
         """Identify the splits, so that only scores from the same ones are ever paired."""
         checksum = 0
         for train, test in self.splits:
-            checksum = crc32(np.append(test, [len(train), train.sum()]).astype(np.int64), checksum)
+            marks = np.append(test, [len(train), train.sum()]).astype("<i8")
+            checksum = crc32(marks.data, checksum)
         return f"{len(self.splits)}-{checksum:08x}"
 
     def held_out_ratio(self) -> float:

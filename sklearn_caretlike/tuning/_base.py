@@ -195,7 +195,9 @@ class BaseTrain(PrintableEstimator):
         if rows.sampling.direction == "up" or rows.sampling.sampler is not None:
             winner = for_scoring(winner)  # with copies in the bag, noise would look important
         steps, training, X = rows.fitted_steps, rows.training, rows.ready.X
-        own_rows = training.with_X(deepcopy(training.X))  # the model may work in place
+        own_rows = training
+        if not isinstance(winner, Learner):  # another library's model may work in place
+            own_rows = training.with_X(deepcopy(training.X))
         self.final_model_ = fit_model(winner, own_rows)
         # After any later step, or a sampler, a dummy may no longer be 0 or 1.
         ends_in_dummies = steps and steps[-1][0] == "dummies" and rows.sampling.sampler is None

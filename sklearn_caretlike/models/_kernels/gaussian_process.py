@@ -9,6 +9,8 @@ from scipy.linalg import cho_factor, cho_solve
 from scipy.special import expit
 from sklearn.exceptions import ConvergenceWarning
 
+from ..._data.sample import Sample
+from ..._limits import check_limit
 from ..._messages import check_number, warn
 from ..._public import public
 from .._base import Classifier, Regressor
@@ -50,13 +52,13 @@ class _GaussianProcess(KernelModel):
     sigma: float | None
     random_state: Any
 
+    def _rows(self, sample: Sample) -> Rows:
+        # Copies count, so that a bootstrap is refused at once, and not just the final fit.
+        fix = "Its time grows with their cube. Fit it to a sample, or use 'svmRadial'."
+        check_limit("For a Gaussian process, the number of rows", len(sample), MOST_ROWS, fix)
+        return super()._rows(sample)
+
     def _kernel(self, rows: Rows) -> Kernel:
-        if len(rows.X) > MOST_ROWS:
-            raise ValueError(
-                f"A Gaussian process takes at most {MOST_ROWS:,} distinct rows; got "
-                f"{len(rows.X):,}. Its memory grows with the square of the rows, and its time "
-                "with the cube. Fit it to a sample, or use 'svmRadial'."
-            )
         return radial_kernel(self.sigma, rows, self.random_state)
 
 
@@ -64,7 +66,7 @@ class _GaussianProcess(KernelModel):
 class GaussianProcessRegressor(Regressor, _GaussianProcess):
     """The posterior mean of a Gaussian process, with the columns and the outcome standardised.
 
-    It takes at most 10,000 distinct rows, which need 1.6 GB.
+    It takes at most 10,000 rows, which need 1.6 GB.
 
     Parameters
     ----------
@@ -108,7 +110,7 @@ class GaussianProcessClassifier(Classifier, _GaussianProcess):
     """The posterior mode of a logistic Gaussian process, on standardised columns.
 
     Each pair of classes has a process, and the class with the most votes is predicted. It takes
-    at most 10,000 distinct rows, which need 1.6 GB.
+    at most 10,000 rows, which need 1.6 GB.
 
     Parameters
     ----------
