@@ -53,7 +53,7 @@ def test_statistics_match_scipy_and_scikit_learn(table):
     assert_allclose(report.overall_.iloc[:6], expected, atol=1e-10)
     for label, row in report.by_class_.iterrows():
         precision, recall, f1, _ = sk.precision_recall_fscore_support(
-            truth == label, predicted == label
+            truth == label, predicted == label, average=None
         )
         names = ["Neg Pred Value", "Pos Pred Value", "Specificity", "Sensitivity", "F1"]
         assert_allclose(row[names], [*precision, *recall, f1[1]])

@@ -1,5 +1,6 @@
 """The Python side of the grower: it owns the memory that the kernels work in."""
 
+from functools import cache
 from typing import Any
 
 import numpy as np
@@ -14,6 +15,7 @@ ROUNDING_ALLOWANCE = 1 - 1e-9
 """Sizes are sums of weights, which may fall just short of the whole number that they stand for."""
 
 
+@cache
 def kernels() -> Any:
     """Import the kernels, and with them numba, only when a tree is grown or asked."""
     from . import tree_kernels
