@@ -8,6 +8,7 @@ from fixtures import build_table, each_case, read_recording
 from hypothesis import given
 from hypothesis import strategies as st
 from numpy.testing import assert_allclose
+from scipy.stats import multivariate_normal
 
 from sklearn_caretlike import TrainClassifier, TrainControl, TrainRegressor, VarImp, models, train
 from sklearn_caretlike.methods._catalogue import get_method
@@ -114,13 +115,13 @@ def test_an_aliased_column_changes_no_discriminant(cls):
 def test_a_singular_covariance_names_its_cause():
     _, X, y = three_classes(0)
     with pytest.raises(ValueError, match="class 0 is singular: it has 3 samples for 4"):
-        models.QDAClassifier().fit(X[:9], y[:9])
+        models.QDAClassifier("raise").fit(X[:9], y[:9])
     X[y == 1, 2] = X[y == 1, 0]
     with pytest.raises(ValueError, match=r"class 1 .* 'x2' is a combination"):
-        models.QDAClassifier().fit(X, y)
+        models.QDAClassifier("raise").fit(X, y)
     X[y == 1, 2] = 0.1
     with pytest.raises(ValueError, match=r"class 1 .* 'x2' is constant"):
-        models.QDAClassifier().fit(X, y)
+        models.QDAClassifier("raise").fit(X, y)
     X[:, 2] = y
     with pytest.raises(ValueError, match="within every class, 'x2' is constant"):
         models.LDAClassifier().fit(X, y)
@@ -192,3 +193,13 @@ def test_train_names_the_column_that_makes_qda_fail(penguins):
 def test_lda_refuses_weights(penguins):
     with pytest.raises(ValueError, match="cannot use case weights"):
         train("species ~ .", penguins, "lda", weights="body_mass_g", cv=3)
+
+
+def test_a_singular_class_can_be_shrunk():
+    X = np.random.default_rng(0).normal(size=(23, 4))
+    y, Z = np.arange(23) < 3, (X - X.mean(axis=0)) / X.std(axis=0)
+    with pytest.warns(UserWarning, match="class True is singular.*shrunk"):
+        proba = models.QDAClassifier().fit(X, y).predict_proba(X)
+    few = multivariate_normal(Z[y].mean(axis=0), (2 * np.cov(Z[y].T) + np.eye(4)) / 3).pdf(Z) * 3
+    many = multivariate_normal(Z[~y].mean(axis=0), np.cov(Z[~y].T)).pdf(Z) * 20
+    np.testing.assert_allclose(proba[:, 1], few / (few + many))

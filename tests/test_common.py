@@ -30,6 +30,7 @@ pytestmark = pytest.mark.filterwarnings(
     "ignore:The predictors separate the outcome",
     "ignore:The outcome holds the whole numbers",
     "ignore:Only one row has the class",
+    "ignore:The covariance of class",
 )
 
 

@@ -173,5 +173,5 @@ def test_scikit_learns_inspection_tools(model, outcome):
     model.fit(X, outcome)
     drops = permutation_importance(model, X, outcome, n_repeats=2, random_state=0)
     assert drops.importances_mean.argsort()[-2:].tolist() == [1, 0]
-    low, high = partial_dependence(model, X, [0], grid_resolution=2)["average"][0]
+    low, _, high = partial_dependence(model, X, [0], grid_resolution=3)["average"][0]
     assert high > low + outcome.std()

@@ -1,6 +1,7 @@
 """Discriminant analysis and naive Bayes."""
 
 from dataclasses import replace
+from functools import partial
 
 from ..models._discriminant import (
     LDAClassifier,
@@ -43,7 +44,13 @@ def _naive_bayes(name: str, laplace: str) -> Method:
 
 METHODS = [
     _LDA,
-    replace(_LDA, name="qda", label="Quadratic Discriminant Analysis", classifier=QDAClassifier),
+    replace(
+        _LDA,
+        name="qda",
+        label="Quadratic Discriminant Analysis",
+        classifier=partial(QDAClassifier, singular="raise"),
+        parameters={"singular": "singular"},
+    ),
     _naive_bayes("naive_bayes", "laplace"),
     _naive_bayes("nb", "fL"),
 ]

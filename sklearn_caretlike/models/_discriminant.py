@@ -11,7 +11,7 @@ from sklearn.base import clone
 from .._data.sample import Predictions, Sample, Split
 from .._data.tables import fitted_names
 from .._limits import check_decomposable, check_limit
-from .._messages import check_number, counted, quoted
+from .._messages import check_choice, check_number, counted, quoted, warn
 from .._public import public
 from ._base import Classifier
 from ._basis import orthonormal_basis
@@ -147,7 +147,14 @@ class QDAClassifier(_Generative):
     """Quadratic discriminant analysis, with the numbers of ``qda`` in R's MASS.
 
     Each class is normal, with its own covariance (over n - 1). Units do not matter. Columns that
-    are constant or aliased in all the rows are left out; within one class, they are an error.
+    are constant or aliased in all the rows are left out.
+
+    Parameters
+    ----------
+    singular : {"shrink", "raise"}, default="shrink"
+        What to do about a class whose covariance is singular. ``"shrink"`` adds one row's worth of
+        each column's overall variance to it, with a warning. ``"raise"`` stops, as MASS does, and
+        is the default of ``method="qda"``.
 
     Attributes
     ----------
@@ -164,7 +171,11 @@ class QDAClassifier(_Generative):
     ['near', 'far']
     """
 
+    def __init__(self, singular: str = "shrink") -> None:
+        self.singular = singular
+
     def _fit_classes(self, Z: np.ndarray, y: np.ndarray) -> None:
+        check_choice("singular", self.singular, ("shrink", "raise"))
         kept = orthonormal_basis(Z, None, True).kept[1:]
         self._columns, self._mean, self._scale = (
             values[kept] for values in (self._columns, self._mean, self._scale)
@@ -176,23 +187,30 @@ class QDAClassifier(_Generative):
 
     def _normal(self, rows: np.ndarray, label: str) -> tuple[np.ndarray, np.ndarray, float]:
         """Return the mean, the matrix that whitens, and half the covariance's log determinant."""
-        n_rows, n_columns = rows.shape
-        singular = f"The covariance of class {label} is singular"
-        if n_rows <= n_columns:
-            raise ValueError(
-                f"{singular}: it has {counted(n_rows, 'sample')} for {n_columns} feature(s), and "
-                "needs more rows than columns. Use fewer columns, or 'lda'."
-            )
         mean = rows.mean(axis=0)
-        triangle = np.linalg.qr((rows - mean) / np.sqrt(n_rows - 1), mode="r")
-        unexplained = np.abs(np.diag(triangle))
-        if (is_aliased := unexplained < SINGULAR).any():
-            is_flat = rows.std(axis=0) < SINGULAR
-            cause = f"{self._names(is_aliased)} is a combination of other columns"
-            if is_flat.any():
-                cause = f"{self._names(is_flat)} is constant"
-            raise ValueError(f"{singular}: in that class, {cause}. Leave it out, or use 'lda'.")
-        return mean, np.linalg.inv(triangle), np.log(unexplained).sum()
+        triangle = np.linalg.qr((rows - mean) / np.sqrt(max(len(rows) - 1, 1)), mode="r")
+        if cause := self._why_singular(rows, triangle):
+            problem = f"The covariance of class {label} is singular: {cause}"
+            if self.singular == "raise":
+                raise ValueError(f"{problem}, or use 'lda' or the parameter singular='shrink'.")
+            warn(f"{problem}. For now it is shrunk towards the overall variances.")
+            padded = np.vstack([rows - mean, np.eye(rows.shape[1])])
+            triangle = np.linalg.qr(padded / np.sqrt(len(rows)), mode="r")
+        return mean, np.linalg.inv(triangle), np.log(np.abs(np.diag(triangle))).sum()
+
+    def _why_singular(self, rows: np.ndarray, triangle: np.ndarray) -> str | None:
+        n_rows, n_columns = rows.shape
+        if n_rows <= n_columns:
+            return (
+                f"it has {counted(n_rows, 'sample')} for {n_columns} feature(s), and needs more "
+                "rows than columns. Use fewer columns"
+            )
+        if (is_flat := rows.std(axis=0) < SINGULAR).any():
+            return f"in that class, {self._names(is_flat)} is constant. Leave it out"
+        if (is_aliased := np.abs(np.diag(triangle)) < SINGULAR).any():
+            names = self._names(is_aliased)
+            return f"in that class, {names} is a combination of other columns. Leave it out"
+        return None
 
     def _log_likelihood(self, Z: np.ndarray) -> np.ndarray:
         return np.column_stack(

@@ -10,7 +10,7 @@ from scipy.special import softmax
 from ..._data.sample import Predictions, Sample, Split
 from ..._limits import check_limit
 from .._base import Learner
-from .rows import Kernel, Rows
+from .rows import Kernel, Rows, scaled
 
 LARGEST_LOG_ODDS = 500
 MAX_COEFFICIENTS = 100_000_000
@@ -85,9 +85,8 @@ class KernelModel(Learner):
         self._outcome = (rows.y_scaling, rows.present, len(sample.labels))
 
     def _predict(self, X: Any) -> np.ndarray:
-        centre, spread = self._x_scaling
         kernel = Kernel(**self.kernel_)
-        scores = kernel.times((X - centre) / spread, self.support_vectors_, self.dual_coef_)
+        scores = kernel.times(scaled(X, *self._x_scaling), self.support_vectors_, self.dual_coef_)
         return _outcomes(scores + self.intercept_, *self._outcome)
 
 
@@ -104,9 +103,11 @@ def predict_with_one_kernel(
         if len(rows.present) == 1:
             yield None
             continue
-        kernel, (centre, spread) = models[0]._kernel(rows), rows.x_scaling
+        kernel = models[0]._kernel(rows)
         coefs, intercepts = zip(*models[0]._solve(rows, kernel, models), strict=True)
-        scores = kernel.times((sample.X[split.test] - centre) / spread, rows.X, np.hstack(coefs))
+        scores = kernel.times(
+            scaled(sample.X[split.test], *rows.x_scaling), rows.X, np.hstack(coefs)
+        )
         each = np.vstack(np.hsplit(scores + np.concatenate(intercepts), len(models)))
         flat = _outcomes(each, rows.y_scaling, rows.present, len(sample.labels))
         outcomes = np.stack(np.split(flat, len(models)))

@@ -61,7 +61,8 @@ class Rows(NamedTuple):
     y: np.ndarray
     """Scaled numbers, or positions in ``present``."""
     weights: np.ndarray
-    x_scaling: tuple[np.ndarray, np.ndarray]
+    x_scaling: tuple[np.ndarray, np.ndarray, np.ndarray]
+    """The columns that vary, and their centres and spreads."""
     y_scaling: tuple[float, float]
     present: np.ndarray
     """The positions of the classes that have any weight; empty for a regression."""
@@ -75,14 +76,24 @@ class Rows(NamedTuple):
         if sample.classes is not None:
             present, y = np.unique(y, return_inverse=True)
         table, weights = merge_copies(np.column_stack([sample.X[used], y]), weights[used])
-        X, y = table[:, :-1], table[:, -1]
+        varies = np.ptp(table[:, :-1], axis=0) > 0
+        columns = np.flatnonzero(varies) if varies.any() else np.array([0])
+        X, y = table.take(columns, axis=1), table[:, -1].copy()
         centre, spread = _centre_and_spread(X, weights)
         if sample.classes is None:
             y_scaling = _centre_and_spread(y, weights)
             y = (y - y_scaling[0]) / y_scaling[1]
         else:
             y_scaling, y = (0.0, 1.0), y.astype(int)
-        return cls((X - centre) / spread, y, weights, (centre, spread), y_scaling, present)
+        x_scaling = (columns, centre, spread)
+        return cls((X - centre) / spread, y, weights, x_scaling, y_scaling, present)
+
+
+def scaled(
+    X: np.ndarray, columns: np.ndarray, centre: np.ndarray, spread: np.ndarray
+) -> np.ndarray:
+    """Scale new rows as the training rows were."""
+    return (X.take(columns, axis=1) - centre) / spread
 
 
 def sigma_range(X: np.ndarray, rng: np.random.Generator) -> np.ndarray:
