@@ -198,7 +198,7 @@ class QDAClassifier(_Generative):
             triangle = np.linalg.qr(padded / np.sqrt(len(rows)), mode="r")
         return mean, np.linalg.inv(triangle), np.log(np.abs(np.diag(triangle))).sum()
 
-    def _why_singular(self, rows: np.ndarray, triangle: np.ndarray) -> str | None:
+    def _why_singular(self, rows: np.ndarray, triangle: Any) -> str | None:
         n_rows, n_columns = rows.shape
         if n_rows <= n_columns:
             return (

@@ -186,8 +186,8 @@ class SVMClassifier(Classifier, _SVM):
         The sorted labels.
     kernel_ : dict
         The kernel that was used, under scikit-learn's names: ``gamma`` is sigma or scale.
-    support_vectors_ : ndarray of shape (n_vectors, n_features)
-        The standardised rows that prediction needs.
+    support_vectors_ : ndarray of shape (n_vectors, n_varying_features)
+        The standardised rows that prediction needs, without the constant columns.
     dual_coef_, intercept_ : ndarray
         They turn kernel values into log odds, with a column for each pair of classes.
 
