@@ -148,7 +148,7 @@ class StepwiseRegressor(_Stepwise, GLMRegressor):
     >>> penguins = load_penguins(dropna=True)
     >>> X = penguins[["bill_length_mm", "bill_depth_mm", "flipper_length_mm"]]
     >>> StepwiseRegressor().fit(X, penguins["body_mass_g"]).dropped_
-    ['bill_length_mm', 'bill_depth_mm']
+    ['bill_length_mm']
     """
 
     def __init__(
