@@ -5,7 +5,6 @@ from typing import Any
 
 import numpy as np
 from sklearn.base import clone
-from sklearn.inspection import permutation_importance
 
 from .._data.outcomes import Task, check_vector, infer_task, task_of
 from .._data.sample import Sample, check_sample
@@ -45,6 +44,8 @@ def supervised_sample(
 
 def permuted(model: Any, sample: Sample, seed: int, n_jobs: int | None = None) -> Importance:
     """Return how much worse the model predicts these rows when each column is shuffled."""
+    from sklearn.inspection import permutation_importance
+
     if not hasattr(model, "predict"):
         raise ValueError(
             f"Permutation needs predictions, and this {type(model).__name__} makes none. A "

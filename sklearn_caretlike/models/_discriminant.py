@@ -4,7 +4,6 @@ from collections.abc import Iterator, Sequence
 from typing import Any, Self
 
 import numpy as np
-from scipy.ndimage import gaussian_filter1d
 from scipy.special import softmax
 from sklearn.base import clone
 
@@ -229,6 +228,8 @@ def _class_deviation(rows: np.ndarray) -> np.ndarray:
 
 def _kernel_density(values: np.ndarray, adjust: float) -> tuple[float, float, np.ndarray]:
     """Return the ends of an even grid and the density on it, with Silverman's bandwidth."""
+    from scipy.ndimage import gaussian_filter1d
+
     deviation = float(_class_deviation(values))
     lower, upper = np.quantile(values, [0.25, 0.75])
     width = min(deviation, (upper - lower) / 1.34) if upper - lower > SINGULAR else deviation

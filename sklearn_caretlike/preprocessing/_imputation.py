@@ -5,7 +5,6 @@ from typing import Any
 import numpy as np
 from scipy import sparse
 from sklearn.ensemble import RandomForestRegressor
-from sklearn.impute import KNNImputer, SimpleImputer
 
 from ._scaling import deviations, extremes, means
 
@@ -14,6 +13,8 @@ N_TREES = 10
 
 def medians(values: Any) -> np.ndarray:
     """Return each column's median."""
+    from sklearn.impute import SimpleImputer
+
     if sparse.issparse(values):
         return SimpleImputer(strategy="median", keep_empty_features=True).fit(values).statistics_
     # SimpleImputer sorts masked arrays, which is several times slower. NaN sorts last.
@@ -43,6 +44,8 @@ def _standardised(values: np.ndarray, state: dict[str, Any]) -> np.ndarray:
 
 def learn_neighbours(values: np.ndarray, k: int) -> dict[str, Any]:
     """Store the donors: the complete rows, as in caret, or all rows if under k are complete."""
+    from sklearn.impute import KNNImputer
+
     state = _learn_units(values)
     rows = _standardised(values, state)
     complete = rows[~np.isnan(rows).any(axis=1)]
@@ -82,6 +85,8 @@ def _predict_by_trees(forests: list[RandomForestRegressor], rows: np.ndarray) ->
 
 def fill_by_model(values: np.ndarray, state: dict[str, Any]) -> np.ndarray:
     """Fill in place from neighbours or trees. A row that offers no clue gets the means."""
+    from sklearn.impute import KNNImputer
+
     rows = _standardised(values, state)
     missing = np.isnan(rows)
     if "model" in state and (partial := missing.any(axis=1) & ~missing.all(axis=1)).any():

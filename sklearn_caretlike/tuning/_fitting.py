@@ -7,7 +7,6 @@ from typing import Any
 
 import numpy as np
 from sklearn.base import clone
-from sklearn.compose import ColumnTransformer
 from sklearn.feature_extraction.text import CountVectorizer, HashingVectorizer
 from sklearn.model_selection import GridSearchCV, RandomizedSearchCV
 from sklearn.pipeline import Pipeline
@@ -47,6 +46,8 @@ def _with_parts(estimator: Any) -> Iterator[Any]:
 
 def codes_text_itself(estimator: Any) -> bool:
     """Say whether an estimator has a part that is meant for text and category columns."""
+    from sklearn.compose import ColumnTransformer
+
     for part in _with_parts(estimator):
         accepts = get_tags(part).input_tags
         is_encoder = hasattr(part, "transform") and (accepts.string or accepts.categorical)

@@ -4,8 +4,6 @@ from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
-from sklearn.ensemble import AdaBoostClassifier
-from sklearn.tree import DecisionTreeClassifier
 
 from ..._data.sample import Sample
 from ..._limits import check_repeats
@@ -64,6 +62,9 @@ class AdaBoostM1Classifier(Classifier, Booster):
         return check_repeats("nIter", self.n_iter)
 
     def _fit(self, sample: Sample) -> None:
+        from sklearn.ensemble import AdaBoostClassifier
+        from sklearn.tree import DecisionTreeClassifier
+
         X, y, weights = weighted_rows(sample, merge=True)
         self._rounds_fitted, self._n_classes = self._n_rounds(), len(sample.labels)
         self.booster_ = AdaBoostClassifier(
