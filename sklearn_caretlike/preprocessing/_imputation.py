@@ -4,7 +4,6 @@ from typing import Any
 
 import numpy as np
 from scipy import sparse
-from sklearn.ensemble import RandomForestRegressor
 
 from ._scaling import deviations, extremes, means
 
@@ -57,6 +56,8 @@ def learn_neighbours(values: np.ndarray, k: int) -> dict[str, Any]:
 
 def learn_trees(values: np.ndarray, seed: int) -> dict[str, Any]:
     """Fit bagged trees for every column from the others, since new rows may lack any value."""
+    from sklearn.ensemble import RandomForestRegressor
+
     state = _learn_units(values)
     rows = _standardised(values, state)
     if rows.shape[1] > 1:
@@ -75,7 +76,7 @@ def learn_trees(values: np.ndarray, seed: int) -> dict[str, Any]:
     return state
 
 
-def _predict_by_trees(forests: list[RandomForestRegressor], rows: np.ndarray) -> np.ndarray:
+def _predict_by_trees(forests: list[Any], rows: np.ndarray) -> np.ndarray:
     filled, missing = rows.copy(), np.isnan(rows)
     for position in np.flatnonzero(missing.any(axis=0)):
         unknown = missing[:, position]
