@@ -86,7 +86,9 @@ def test_leave_one_out_pools_the_predictions(cv):
 
 def test_pooling_holds_for_a_shortcut_that_takes_several_splits():
     shortcut = Shortcut(lambda sample, splits, models: [None] * len(splits), splits_per_call=8)
-    method = Method("ridge", "Ridge", Ridge, parameters={"alpha": "alpha"}, shortcut=shortcut)
+    method = Method(
+        "ridge", "Ridge", regressor=Ridge, parameters={"alpha": "alpha"}, shortcut=shortcut
+    )
     params = {"cv": "LOOCV", "tune_grid": {"alpha": [1, 50]}}
     assert_frame_equal(tune(method, **params).results_, tune(**params).results_)
 
@@ -283,7 +285,9 @@ def test_a_rule_picks_a_defined_score_no_later_than_the_best(scores, rule, error
 
 @given(st.permutations([0.1, 1, 10, 1000]))
 def test_one_se_picks_the_simplest_whatever_the_order_of_the_grid(alphas):
-    known = Method("r", "R", Ridge, parameters={"alpha": "alpha"}, simplest_first={"alpha": -1})
+    known = Method(
+        "r", "R", regressor=Ridge, parameters={"alpha": "alpha"}, simplest_first={"alpha": -1}
+    )
     model = tune(known, tune_grid={"alpha": alphas}, selection="oneSE")
     results = model.results_
     best = results.loc[results["RMSE"].idxmin()]
@@ -337,7 +341,7 @@ def test_the_same_seed_gives_the_same_result_with_workers(threads):
     method = Method(
         "forest",
         "Forest",
-        lambda **params: RandomForestRegressor(3, **params),
+        regressor=lambda **params: RandomForestRegressor(3, **params),
         parameters={"mtry": "max_features"},
         releases_gil=threads,
     )
@@ -360,7 +364,7 @@ def test_a_warning_comes_once_with_its_count_also_from_threads(n_jobs):
                 warnings.warn("odd", stacklevel=1)
             return self
 
-    method = Method("noisy", "Noisy", Noisy, releases_gil=True)
+    method = Method("noisy", "Noisy", regressor=Noisy, releases_gil=True)
     with pytest.warns(UserWarning, match="odd") as caught:
         tune(method, cv=20, n_jobs=n_jobs)
     assert [str(warning.message) for warning in caught] == ["odd (in 20 of 20 resamples)"]
