@@ -5,7 +5,6 @@ from typing import Any, Self
 
 import numpy as np
 import pandas as pd
-from scipy import sparse
 from sklearn.preprocessing import StandardScaler
 from sklearn.utils.validation import check_is_fitted
 
@@ -19,7 +18,7 @@ from .._messages import check_choice, check_count, check_method_params, check_nu
 from .._public import public
 from .._seeds import as_seed
 from ..methods._catalogue import get_method
-from ..models._importance import Importance, singletons
+from ..models._importance import Importance, dense_slopes, singletons
 from ..tuning._coefficients import flat_steps
 from ..tuning._context import inner_fits
 from ..tuning._ranking import (
@@ -333,7 +332,7 @@ def _scaled_coefficients(steps: list[Any]) -> Ranking | None:
     members = members_by_origin(steps)
     if any(len(columns) > 1 for columns in members.values()):  # their covariance is unknown
         return None
-    slopes = np.atleast_2d(model.coef_.toarray() if sparse.issparse(model.coef_) else model.coef_)
+    slopes = dense_slopes(model.coef_)
     spread = np.sqrt(scaler.var_) / scaler.scale_  # 1, or 0 for a constant
     importance = Importance(np.abs(slopes).max(axis=0) * spread, "standardised coefficients")
     return as_ranking(list(members), importance.fold(list(members.values())))

@@ -82,9 +82,14 @@ def standardised(sample: Sample) -> Sample:
     return sample.with_X((sample.X - np.average(sample.X, 0, sample.weights)) * factor)
 
 
+def dense_slopes(coef: Any) -> np.ndarray:
+    """Return a model's ``coef_``, which may be flat or sparse, as (equations, columns)."""
+    return np.atleast_2d(coef.toarray() if sparse.issparse(coef) else coef)
+
+
 def standardised_coefficients(coef: Any, groups: Groups, sample: Sample) -> Importance:
     """Return how much each group moves the linear predictor: for one column, |coefficient| x SD."""
-    slopes = np.atleast_2d(coef.toarray() if sparse.issparse(coef) else coef)
+    slopes = dense_slopes(coef)
     alone = np.abs(slopes).max(axis=0) * spread(sample.X, sample.weights)
     importance = Importance(alone, "standardised coefficients").fold(groups)
     for number in _with_several(groups):

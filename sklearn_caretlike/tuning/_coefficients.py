@@ -4,11 +4,11 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
-from scipy import sparse
 from sklearn.pipeline import Pipeline
 
 from .._data.dummies import INTERCEPT
 from .._data.tables import fitted_names
+from ..models._importance import dense_slopes
 
 
 def flat_steps(estimator: Any) -> list[Any]:
@@ -43,7 +43,7 @@ def coefficients_of(pipeline: Pipeline) -> pd.DataFrame:
             f"{type(model).__name__} has no coefficients, since it is not a linear model. VarImp "
             "shows which predictors matter to it."
         )
-    slopes = np.atleast_2d(model.coef_.toarray() if sparse.issparse(model.coef_) else model.coef_)
+    slopes = dense_slopes(model.coef_)
     intercepts = np.zeros(len(slopes)) + np.ravel(getattr(model, "intercept_", 0))
     index = pd.Index([INTERCEPT, *term_names(steps)], name="term")
     if len(slopes) > 1:
