@@ -4,8 +4,8 @@ import numpy as np
 from sklearn.linear_model import LinearRegression, LogisticRegression
 from sklearn.metrics import accuracy_score, root_mean_squared_error
 
-from benchmarks.contenders import both_interfaces, grid_search
-from benchmarks.harness import Job
+from benchmarks.jobs.contenders import both_interfaces, grid_search
+from benchmarks.jobs.harness import Job
 from benchmarks.problems import standard_problems
 from sklearn_caretlike import TrainClassifier, TrainControl, TrainRegressor
 

@@ -4,8 +4,8 @@ from itertools import islice
 
 from sklearn.metrics import accuracy_score, root_mean_squared_error
 
-from benchmarks.contenders import both_interfaces, grid_search
-from benchmarks.harness import Job
+from benchmarks.jobs.contenders import both_interfaces, grid_search
+from benchmarks.jobs.harness import Job
 from benchmarks.problems import simulated_problems
 from sklearn_caretlike import TrainClassifier, TrainControl, TrainRegressor
 from sklearn_caretlike.models import RandomGLMRegressor, StepwiseClassifier, StepwiseRegressor

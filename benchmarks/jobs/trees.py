@@ -1,13 +1,6 @@
-"""Trees and forests.
+"""Trees and forests."""
 
-``python -m benchmarks.trees`` sets one forest beside scikit-learn's: fit, predict and peak memory.
-"""
-
-import multiprocessing
-import resource
 from collections.abc import Iterator
-from itertools import product
-from timeit import timeit
 
 import numpy as np
 import pandas as pd
@@ -16,11 +9,10 @@ from sklearn.ensemble import RandomForestClassifier, RandomForestRegressor
 from sklearn.metrics import accuracy_score, root_mean_squared_error
 from sklearn.tree import DecisionTreeRegressor
 
-from benchmarks.contenders import both_interfaces, code, translated_search
-from benchmarks.harness import Job
-from benchmarks.problems import Problem, real_table, simulate, standard_problems
+from benchmarks.jobs.contenders import both_interfaces, code, translated_search
+from benchmarks.jobs.harness import Job
+from benchmarks.problems import Problem, standard_problems
 from sklearn_caretlike import TrainClassifier, TrainControl, TrainRegressor
-from sklearn_caretlike.models import ForestClassifier, ForestRegressor
 
 FIVE_FOLDS = TrainControl("cv", 5, random_state=0)
 TEN_FOLDS = TrainControl("cv", 10, random_state=0)
@@ -81,35 +73,3 @@ JOBS = {
         r_file="trees.R",
     ),
 }
-
-CASES = {"credit": 200, "26 classes, 5,000 x 50": 50, "regression, 100,000 x 20": 20}
-
-
-def measure_forest(case: str, library: str) -> dict[str, float]:
-    if case == "credit":
-        table = real_table("classification")[1]
-    else:
-        table = simulate(*((5_000, 50) if "classes" in case else (100_000, 20)), "regression")
-    X, y = code(table.drop(columns="y")), table["y"].to_numpy()
-    y = pd.qcut(y, 26, labels=False) if "classes" in case else y
-    ours, theirs = ForestClassifier(), RandomForestClassifier()
-    if "regression" in case:
-        ours = ForestRegressor()
-        theirs = RandomForestRegressor(max_features=1 / 3, min_samples_split=6)
-    forest, size = (ours, "ntree") if library == "ours" else (theirs, "n_estimators")
-    forest.set_params(**{size: 1}).fit(X[:500], y[:500]).predict(X[:1])  # loads the libraries
-    before = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss
-    return {
-        "fit, s": timeit(lambda: forest.set_params(**{size: CASES[case]}).fit(X, y), number=1),
-        "predict all, s": timeit(lambda: forest.predict(X), number=1),
-        "predict one, ms": timeit(lambda: forest.predict(X[:1]), number=20) * 50,
-        "added peak, MB": (resource.getrusage(resource.RUSAGE_SELF).ru_maxrss - before) / 1024,
-    }
-
-
-if __name__ == "__main__":
-    runs = list(product(CASES, ["ours", "scikit-learn"]))
-    # A process's peak never falls, so each run gets a new one.
-    with multiprocessing.get_context("spawn").Pool(1, maxtasksperchild=1) as pool:
-        rows = pool.starmap(measure_forest, runs, chunksize=1)
-    print(pd.DataFrame(rows, pd.MultiIndex.from_tuples(runs)).round(3).to_string())

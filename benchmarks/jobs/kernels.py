@@ -9,10 +9,10 @@ from sklearn.metrics import accuracy_score, root_mean_squared_error
 from sklearn.neighbors import KNeighborsRegressor
 from sklearn.svm import SVC
 
-from benchmarks.contenders import both_interfaces, translated_search
-from benchmarks.harness import Job
+from benchmarks.jobs.contenders import both_interfaces, translated_search
+from benchmarks.jobs.harness import Job
+from benchmarks.jobs.trees import FIVE_FOLDS, TEN_FOLDS
 from benchmarks.problems import Problem, simulated_problems
-from benchmarks.trees import FIVE_FOLDS, TEN_FOLDS
 from sklearn_caretlike import TrainClassifier, TrainRegressor
 
 COSTS = [0.25, 0.5, 1, 2, 4]

@@ -8,10 +8,10 @@ from sklearn.metrics import accuracy_score, root_mean_squared_error
 from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import StandardScaler
 
-from benchmarks.contenders import both_interfaces, fit_on_arrays
-from benchmarks.harness import Job
+from benchmarks.jobs.contenders import both_interfaces, fit_on_arrays
+from benchmarks.jobs.harness import Job
+from benchmarks.jobs.trees import TEN_FOLDS
 from benchmarks.problems import Problem, simulate, standard_problems
-from benchmarks.trees import TEN_FOLDS
 from sklearn_caretlike import TrainClassifier, TrainRegressor
 
 

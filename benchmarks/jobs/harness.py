@@ -20,6 +20,8 @@ from benchmarks.problems import Problem
 # predictors: a model's `predict`, or a filter's `transform`.
 Contender = Callable[[Problem], Callable[[pd.DataFrame], Any]]
 
+BUDGET = 2.0
+"""Seconds of repeats for each contender."""
 LONG_RUN = 5.0
 
 
@@ -44,30 +46,36 @@ class Timing(NamedTuple):
     output: Any
 
 
-def time_in_python(
-    contender: Contender, problem: Problem, budget: float, *, warm_up: bool
-) -> Timing:
-    """Repeat within the budget. A long first run counts, unless it may hold a compile."""
-    times: list[float] = []
-    while len(times) < 2 or sum(times[1:]) < budget:
-        with threadpool_limits(1):  # anew each time, since a run may load another library
-            start = process_time()
-            finish = contender(problem)
-            times.append(process_time() - start)
-        if times[0] > LONG_RUN and not warm_up:
-            break
-    output = finish(problem.test.drop(columns="y"))
-    return Timing(statistics.median(times[1:] or times), output)
+def time_in_python(job: Job, problem: Problem) -> dict[str, Timing]:
+    """Run the contenders in turns, so that all meet the same load on the machine."""
+    contenders = job.ours | job.peers | job.floors
+    times: dict[str, list[float]] = {label: [] for label in contenders}
+    finishes, waiting = {}, list(contenders)
+    while waiting:
+        for label in waiting:
+            with threadpool_limits(1):  # anew each time, since a run may load another library
+                start = process_time()
+                finishes[label] = contenders[label](problem)
+                times[label].append(process_time() - start)
+        waiting = [label for label in waiting if not _is_done(times[label], label in job.ours)]
+    held_out = problem.test.drop(columns="y")
+    return {
+        label: Timing(statistics.median(runs[1:] or runs), finishes[label](held_out))
+        for label, runs in times.items()
+    }
 
 
-def time_in_r(
-    rscript: str, r_file: str, job_name: str, problem: Problem, budget: float
-) -> dict[str, Timing]:
+def _is_done(times: list[float], may_compile: bool) -> bool:
+    """Say whether there are enough runs. The first is a warm-up, unless it is a long one."""
+    return sum(times[1:]) >= BUDGET or (times[0] > LONG_RUN and not may_compile)
+
+
+def time_in_r(rscript: str, r_file: str, job_name: str, problem: Problem) -> dict[str, Timing]:
     """Time the job's R peers inside R, so that start-up and file transfer do not count."""
     request = {
         "file": r_file,
         "job": job_name,
-        "budget": budget,
+        "budget": BUDGET,
         "long_run": LONG_RUN,
         "grid": problem.grid,
         "fixed": problem.fixed,

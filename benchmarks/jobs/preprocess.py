@@ -8,9 +8,9 @@ from sklearn.metrics import root_mean_squared_error
 from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import StandardScaler
 
-from benchmarks.contenders import both_interfaces, grid_search
-from benchmarks.harness import Job
-from benchmarks.linear import BOOTSTRAPS
+from benchmarks.jobs.contenders import both_interfaces, grid_search
+from benchmarks.jobs.harness import Job
+from benchmarks.jobs.linear import BOOTSTRAPS
 from benchmarks.problems import standard_problems
 from sklearn_caretlike import TrainRegressor
 

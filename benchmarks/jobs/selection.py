@@ -8,11 +8,11 @@ from sklearn.feature_selection import RFECV
 from sklearn.linear_model import LinearRegression
 from sklearn.metrics import root_mean_squared_error
 
-from benchmarks.contenders import fit_on_arrays
-from benchmarks.harness import Contender, Job
-from benchmarks.linear import BOOTSTRAPS
+from benchmarks.jobs.contenders import fit_on_arrays
+from benchmarks.jobs.harness import Contender, Job
+from benchmarks.jobs.linear import BOOTSTRAPS
+from benchmarks.jobs.trees import FIVE_FOLDS, n_trees, sklearn_forest
 from benchmarks.problems import Problem, simulated_problems
-from benchmarks.trees import FIVE_FOLDS, n_trees, sklearn_forest
 from sklearn_caretlike import RecursiveFeatureSelector
 
 N_SIZES = 5

@@ -6,11 +6,12 @@ from itertools import islice
 from sklearn.ensemble import AdaBoostClassifier, HistGradientBoostingClassifier
 from sklearn.metrics import accuracy_score
 from sklearn.tree import DecisionTreeClassifier
+from xgboost import XGBClassifier
 
-from benchmarks.contenders import both_interfaces, grid_search, translated_search
-from benchmarks.harness import Job
+from benchmarks.jobs.contenders import both_interfaces, grid_search
+from benchmarks.jobs.harness import Job
+from benchmarks.jobs.trees import FIVE_FOLDS
 from benchmarks.problems import Problem, simulated_problems
-from benchmarks.trees import FIVE_FOLDS
 from sklearn_caretlike import TrainClassifier
 
 ROUNDS, DEPTHS = [50, 100, 150], [1, 2, 3]
@@ -27,16 +28,13 @@ def problems(grid: dict[str, list], n_sizes: int) -> Iterator[Problem]:
         yield problem.tuning(grid)
 
 
-def xgboost_search(problem: Problem) -> tuple:
-    from xgboost import XGBClassifier
-
-    return XGBClassifier(n_jobs=1), {"n_estimators": ROUNDS, "max_depth": DEPTHS}
-
-
 histogram_search = grid_search(
     HistGradientBoostingClassifier(min_samples_leaf=10, early_stopping=False),
     {"max_iter": ROUNDS, "max_leaf_nodes": [splits + 1 for splits in DEPTHS]},
     "accuracy",
+)
+xgboost_search = grid_search(
+    XGBClassifier(n_jobs=1), {"n_estimators": ROUNDS, "max_depth": DEPTHS}, "accuracy"
 )
 adaboost_search = grid_search(
     AdaBoostClassifier(DecisionTreeClassifier(max_depth=3), random_state=0),
@@ -65,6 +63,6 @@ JOBS = {
         score=accuracy_score,
         goal=1,
         ours=both_interfaces(TrainClassifier, "xgbTree"),
-        peers={"GridSearchCV": translated_search(xgboost_search, "accuracy")},
+        peers={"GridSearchCV": xgboost_search},
     ),
 }

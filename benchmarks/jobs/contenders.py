@@ -8,7 +8,7 @@ import pandas as pd
 from sklearn.base import BaseEstimator
 from sklearn.model_selection import GridSearchCV
 
-from benchmarks.harness import Contender
+from benchmarks.jobs.harness import Contender
 from benchmarks.problems import Problem
 from sklearn_caretlike import train
 
