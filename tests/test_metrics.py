@@ -217,3 +217,22 @@ def test_named_probabilities_may_cover_a_class_that_the_rows_lack():
 def test_bad_input_is_explained(y_true, y_pred, options, message):
     with pytest.raises(ValueError, match=message):
         post_resample(y_true, y_pred, **options)
+
+
+def test_probability_columns_named_1_and_0_are_read_by_name():
+    p = np.array([0.1, 0.3, 0.6, 0.9])
+    table = pd.DataFrame(np.column_stack([p, 1 - p]), columns=pd.RangeIndex(1, -1, -1))
+    assert metric_value([0, 0, 1, 1], table, metric="ROC") == 1
+
+
+@pytest.mark.parametrize("names", [["b"], ["b", "b"], ["a", "b", "b"]])
+def test_a_class_without_its_one_probability_column_is_refused(names):
+    table = pd.DataFrame(dict(enumerate([[0.1, 0.9]] * len(names)))).set_axis(names, axis=1)
+    with pytest.raises(ValueError, match="one for each of the classes 'a', 'b'"):
+        metric_value(["a", "b"], table, metric="ROC")
+
+
+def test_a_class_that_the_model_never_saw_has_no_probability():
+    table = pd.DataFrame({"a": [0.8, 0.4, 0.5], "b": [0.2, 0.6, 0.5]})
+    expected = sk.mean_squared_error(np.eye(3), table.assign(c=0)) * 3
+    assert metric_value(["a", "b", "c"], table, metric="Brier") == pytest.approx(expected)

@@ -9,8 +9,16 @@ from sklearn import metrics as sk
 from sklearn.exceptions import NotFittedError
 from sklearn.linear_model import LogisticRegression, Ridge, RidgeClassifier
 from sklearn.model_selection import GridSearchCV, cross_val_score, cross_validate
+from sklearn.pipeline import make_pipeline
+from sklearn.preprocessing import StandardScaler
 
-from sklearn_caretlike import PostResampleScorer, StratifiedPartition, TrainControl
+from sklearn_caretlike import (
+    ConfusionReport,
+    PostResampleScorer,
+    StratifiedPartition,
+    TrainClassifier,
+    TrainControl,
+)
 from sklearn_caretlike.metrics import metric_value
 
 rng = np.random.default_rng(0)
@@ -155,3 +163,28 @@ def test_metric_value_in_make_scorer(metric, y, pos_label):
 def test_metric_value_does_not_guess_the_positive_text_label(metric, response):
     with pytest.raises(ValueError, match="pos_label"):
         scores_of(sk.make_scorer(metric_value, metric=metric, response_method=response), TWO)
+
+
+@pytest.mark.parametrize(("y", "label"), [((TWO == "yes") * 1, 0), (TWO, "yes"), (THREE, "mid")])
+def test_the_positive_class_that_a_model_was_given_is_scored(y, label):
+    model = TrainClassifier(cv="none", pos_label=label)
+    pipeline = make_pipeline(StandardScaler(), model)
+    search = GridSearchCV(pipeline, {}, cv=2, scoring=PostResampleScorer("F1"), error_score="raise")
+    for fitted in (model.fit(X, y), search.fit(X, y)):
+        predicted = fitted.predict(X)
+        expected = sk.f1_score(y == label, predicted == label)
+        assert PostResampleScorer("F1")(fitted, X, y) == pytest.approx(expected)
+        assert ConfusionReport.from_estimator(fitted, X, y).pos_label_ == label
+    other = y[y != label][0]
+    expected = sk.f1_score(y == other, predicted == other)
+    assert PostResampleScorer("F1", pos_label=other)(search, X, y) == pytest.approx(expected)
+
+
+def test_a_model_s_guess_of_the_positive_text_label_is_not_taken():
+    with pytest.raises(ValueError, match="Pass pos_label"):
+        PostResampleScorer("F1")(TrainClassifier(cv="none").fit(X, TWO), X, TWO)
+
+
+def test_probabilities_for_other_rows_are_refused():
+    with pytest.raises(ValueError, match="y has 90 values for 50 rows"):
+        PostResampleScorer("ROC")(LogisticRegression().fit(X, TWO), X[:50], TWO)

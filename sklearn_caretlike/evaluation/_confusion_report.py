@@ -17,7 +17,7 @@ from .._display.report import Block, ReportEstimator
 from .._messages import check_number, quoted
 from .._public import public
 from ..metrics._confusion import class_intervals, class_statistics, count_pairs, overall_statistics
-from ..metrics._pairs import shared_classes
+from ..metrics._pairs import own_pos_label, shared_classes
 from ..tuning import TrainClassifier
 from ._confusion_printout import confusion_report
 
@@ -182,7 +182,7 @@ class ConfusionReport(ClassifierMixin, ReportEstimator):
                 f"{type(estimator).__name__} predicts numbers, not classes. Judge it with "
                 "post_resample or, if the outcome is classes, fit it as factor(y)."
             )
-        pos_label = getattr(estimator, "pos_label_", None) if pos_label is None else pos_label
+        pos_label = own_pos_label(estimator, allow_guess=True) if pos_label is None else pos_label
         report = cls(pos_label=pos_label, prevalence=prevalence)
         known = getattr(estimator, "classes_", None)
         return report._tabulate(y, estimator.predict(X), sample_weight, known=known)

@@ -4,6 +4,7 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
+from sklearn.pipeline import Pipeline
 
 from .._data.libraries import is_frame, to_pandas
 from .._data.outcomes import Classes, Vector, check_vector, find_classes, is_fractional
@@ -70,6 +71,22 @@ def require_pos_label(metric: Metric, classes: Classes, pos_label: Any) -> None:
         )
 
 
+def own_pos_label(model: Any, *, allow_guess: bool) -> Any:
+    """Return the positive class of a fitted model, even inside a pipeline or a search, or None.
+
+    Of two text classes, a model that was not told which is positive guesses the first.
+    """
+    if isinstance(model, Pipeline):
+        return own_pos_label(model[-1], allow_guess=allow_guess)
+    if not hasattr(model, "pos_label_"):
+        inner = getattr(model, "best_estimator_", None)
+        return None if inner is None else own_pos_label(inner, allow_guess=allow_guess)
+    label, is_named = model.pos_label_, getattr(model, "pos_label", None) is not None
+    if allow_guess or is_named or not isinstance(label, str):
+        return label
+    return label if len(model.classes_) > 2 else None
+
+
 def class_scores(model: Any, X: Any, classes: Classes) -> np.ndarray:
     """Return a model's probabilities, or else its decision values, for every class in the list."""
     if hasattr(model, "predict_proba"):
@@ -113,8 +130,12 @@ def named_classes(y_proba: Any, truth: Vector) -> Vector | None:
 
 
 def _column_names(y_proba: Any) -> np.ndarray | None:
-    names = to_pandas(y_proba).columns if is_frame(y_proba) else None
-    return None if names is None or isinstance(names, pd.RangeIndex) else names.to_numpy()
+    if not is_frame(y_proba):
+        return None
+    names = to_pandas(y_proba).columns
+    # pandas also stores the names 1, 0 as a range. Only 0, 1, ... mean that there are none.
+    is_default = isinstance(names, pd.RangeIndex) and names.equals(pd.RangeIndex(len(names)))
+    return None if is_default else names.to_numpy()
 
 
 def check_probabilities(
@@ -141,7 +162,14 @@ def check_probabilities(
                 f"{quoted(classes.labels)}. Pass a data frame whose columns are named by class."
             )
         # The slack lets probabilities through that were rounded to two decimals.
-        if bounded and not np.allclose(proba.sum(axis=1), 1, atol=0.01 * len(codes)):
+        is_whole = np.allclose(proba.sum(axis=1), 1, atol=0.01 * len(codes))
+        # A class may lack a column only if the others leave it no probability.
+        if len(set(codes)) < len(codes) or (len(codes) < len(classes) and not is_whole):
+            raise ValueError(
+                f"y_proba has columns for {quoted(classes.labels[codes])}. Pass one for each of "
+                f"the classes {quoted(classes.labels)}."
+            )
+        if bounded and not is_whole:
             raise ValueError("The rows of y_proba must sum to 1. Divide each by its sum.")
         return _spread(proba, codes, len(classes), 0.0)
     if len(classes) > 2 or (classes.are_text and pos_label is None):

@@ -12,7 +12,13 @@ from .._data.tables import check_table
 from .._messages import check_choice
 from .._public import public
 from ._definitions import DEFAULT_METRICS, METRICS, Judged, Metric, compute_metrics, get_metric
-from ._pairs import check_model_serves, class_scores, require_pos_label, shared_classes
+from ._pairs import (
+    check_model_serves,
+    class_scores,
+    own_pos_label,
+    require_pos_label,
+    shared_classes,
+)
 
 
 @public()
@@ -32,7 +38,8 @@ class PostResampleScorer(BaseEstimator):
         A name from the :ref:`metric table <metrics>`; ``"auto"`` for RMSE or Accuracy; or
         ``"all"`` for a dict of RMSE, Rsquared and MAE, or of Accuracy and Kappa.
     pos_label : label, optional
-        The positive class. One-sided metrics such as F1 require it for two text classes.
+        The positive class; by default the one that the scored model was given, if it is one of
+        this package's. For two text classes, one-sided metrics such as F1 require one or the other.
     task : {"regression", "classification"}, optional
         By default the scored estimator decides, then the metric, then the data.
 
@@ -104,12 +111,16 @@ class PostResampleScorer(BaseEstimator):
             judged = Judged(as_numbers(truth), as_numbers(predicted, "y_pred")[None], weights)
         else:
             known = check_vector(estimator.classes_) if hasattr(estimator, "classes_") else None
-            classes = shared_classes(truth, predicted, known, self.pos_label)
-            require_pos_label(metrics[0], classes, self.pos_label)
+            pos_label = self.pos_label
+            if pos_label is None:
+                pos_label = own_pos_label(estimator, allow_guess=False)
+            classes = shared_classes(truth, predicted, known, pos_label)
+            require_pos_label(metrics[0], classes, pos_label)
             check_model_serves(estimator, metrics[0].name, metrics[0].needs)
-            judged = Judged.of_labels(truth, predicted, weights, classes, self.pos_label)
+            judged = Judged.of_labels(truth, predicted, weights, classes, pos_label)
             if reads_scores:
                 judged.proba = class_scores(estimator, X, classes)[None]
+                check_vector(truth, "y", judged.proba.shape[1])
         scores = {
             metric.name: float(value if metric.greater_is_better else -value)
             for metric, value in zip(metrics, compute_metrics(metrics, judged)[0], strict=True)
