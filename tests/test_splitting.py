@@ -248,3 +248,16 @@ def test_scikit_learn_hands_over_the_groups(splitter, routing):
 def test_bad_settings_are_explained(make, message):
     with pytest.raises(ValueError, match=message):
         list(make().split(np.zeros((6, 1))))
+
+
+@pytest.mark.parametrize("method", ["boot", "LGOCV"])
+@pytest.mark.parametrize("outlier", [-7.5, 7.5])
+def test_a_lone_outlier_among_tied_numbers_is_held_out_too(method, outlier):
+    y = np.append(outlier, np.zeros(59))
+    model = TrainRegressor(cv=method, random_state=0).fit(np.arange(60.0)[:, None], y)
+    assert 0 in model.predictions_["rowIndex"].to_numpy()
+
+
+def test_a_splitter_class_in_place_of_an_instance_is_explained():
+    with pytest.raises(ValueError, match=r"Write KFold\(\)"):
+        TrainRegressor(cv=KFold).fit(np.eye(6), np.arange(6.0))

@@ -53,6 +53,8 @@ def make_plan(cv: Any, sample: Sample, seed: int) -> Plan:
         cv = TrainControl("LOOCV")
     if isinstance(cv, TrainControl):
         return _plan_of(cv, sample, seed)
+    if isinstance(cv, type):
+        raise ValueError(f"cv must be an instance, not a class. Write {cv.__name__}().")
     if hasattr(cv, "split"):
         splits, source = splits_of(seeded_splitter(cv, seed), sample), type(cv).__name__
     elif isinstance(cv, Iterable):

@@ -94,7 +94,10 @@ def _bins(values: np.ndarray, n_bins: int) -> np.ndarray:
     values = values.astype(np.float64)
     cuts = np.quantile(values, np.arange(1, n_bins) / n_bins)
     below, through = np.searchsorted(cuts, values, "left"), np.searchsorted(cuts, values, "right")
-    return below + (through - below > 1)
+    bins = below + (through - below > 1)
+    # Ties can leave one row alone in a bin, where it would never be held out. It joins a neighbour.
+    shared = np.flatnonzero(np.bincount(bins) > 1)
+    return shared[np.searchsorted(shared[:-1], bins)] if len(shared) else bins
 
 
 def _rarest_class(codes: np.ndarray, groups: np.ndarray) -> np.ndarray:
