@@ -8,8 +8,9 @@ from matplotlib import pyplot
 from numpy.testing import assert_allclose
 from sklearn.model_selection import ParameterGrid
 
+from sklearn_caretlike._display.diagnostic_plots import plot_curves, plot_thresholds
 from sklearn_caretlike._display.plots import plot_profile, plot_ranking
-from sklearn_caretlike._display.style import PALETTE
+from sklearn_caretlike._display.style import PALETTE, shorten
 
 # The first is not valid mathtext, so drawing fails if it is parsed.
 NAMES = [r"<b>$\x$</b>", "_größe", "a very long name " * 6]
@@ -142,3 +143,21 @@ def test_missing_matplotlib_gives_the_install_command(monkeypatch):
     monkeypatch.setitem(sys.modules, "matplotlib", None)
     with pytest.raises(ImportError, match=r"pip install 'sklearn-caretlike\[plot\]'"):
         plot_ranking(pd.Series([1]), "Importance")
+
+
+def test_wide_characters_count_twice_when_a_name_is_shortened():
+    assert shorten("abcdefghij", 10) == "abcdefghij"
+    assert shorten("abcdefghijk", 10) == "abcde…hijk"
+    assert shorten("一二三四五六七八九十", 10) == "一二…九十"
+
+
+def test_the_legend_of_many_curves_fits():
+    table = pd.DataFrame({"class": np.arange(20) // 2, "tested": [0, 1] * 10, "found": [0, 1] * 10})
+    assert_fits(plot_curves("Lift", table, pd.Series(np.ones(10), name="Lift"), "glm", None))
+
+
+def test_the_thresholds_of_many_classes_fit_and_cycle_through_the_colours():
+    table = pd.DataFrame({"class": range(8), "prob_threshold": 0.5, "J": 0.1, "F1": 0.2})
+    ax = plot_thresholds(table, ["J", "F1"], "glm", None)
+    assert [line.get_color() for line in ax.lines[::3]] == [*PALETTE, *PALETTE[:2]]
+    assert_fits(ax)

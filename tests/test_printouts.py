@@ -16,6 +16,7 @@ from sklearn.preprocessing import StandardScaler
 from sklearn_caretlike import TrainRegressor, train
 from sklearn_caretlike._display import progress
 from sklearn_caretlike._display.numbers import format_column
+from sklearn_caretlike._display.report import Grid, to_text
 
 rng = np.random.default_rng(0)
 X = rng.normal(size=(40, 3))
@@ -138,3 +139,8 @@ def test_the_bar_shows_only_where_someone_waits(monkeypatch, place, is_long, ver
         monkeypatch.setitem(sys.modules, "ipykernel", object())
     TrainRegressor(SlowRidge(), cv=2, verbose=verbose).fit(X, y)
     assert "Resampling" in stream.getvalue() if shown else not stream.getvalue()
+
+
+def test_a_line_break_in_a_name_keeps_the_table_aligned():
+    cells = pd.DataFrame({"net\r\npay": ["1", "2"]}, index=["a\nb", "c\td"])
+    assert to_text([Grid(cells)]).splitlines() == ["     net pay", "a b        1", "c d        2"]

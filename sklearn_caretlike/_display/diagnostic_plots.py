@@ -29,6 +29,7 @@ CURVE_AXES = {
     "Lift": ("Share of rows tested", "Share of the class found"),
 }
 NAME_LENGTH = 24
+LEGEND_MARGIN = 0.8  # inches
 
 
 def _named_lines(ax: "Axes") -> list["Line2D"]:
@@ -45,13 +46,17 @@ def _guide() -> dict[str, Any]:
     return {"color": ink(), "alpha": 0.4, "linewidth": 1, "linestyle": ":"}
 
 
-def _finish(ax: "Axes", x: str, y: str) -> "Axes":
+def _finish(ax: "Axes", x: str, y: str, *, is_new: bool = False) -> "Axes":
     label_axes(ax, f"{x} (held out)", y, grid="both")
     entries = []
     for line in _named_lines(ax):
         key = {"color": line.get_color(), "ls": line.get_linestyle(), "marker": line.get_marker()}
         entries.append((str(line.get_label()), key))
     add_legend(ax, entries)
+    if is_new and ax.legend_:  # with many classes, the legend is taller than the usual figure
+        figure = ax.figure.figure
+        needed = ax.legend_.get_window_extent().height / figure.dpi + LEGEND_MARGIN
+        figure.set_figheight(max(figure.get_figheight(), needed))
     return ax
 
 
@@ -80,7 +85,7 @@ def plot_curves(
     kind: str, table: pd.DataFrame, scores: pd.Series, name: str, ax: "Axes | None"
 ) -> "Axes":
     """Draw a curve for each class, with its score in the legend."""
-    ax = axes_or_new(ax)
+    is_new, ax = ax is None, axes_or_new(ax)
     if not ax.lines and kind != "Precision-recall":
         ax.plot([0, 1], [0, 1], **_guide())
     for label, points in table.groupby("class", sort=False):
@@ -94,16 +99,16 @@ def plot_curves(
         )
     # A fixed aspect would push the legend out of a constrained layout.
     ax.set(xlim=(-0.02, 1.02), ylim=(-0.02, 1.02), aspect="auto")
-    return _finish(ax, *CURVE_AXES[kind])
+    return _finish(ax, *CURVE_AXES[kind], is_new=is_new)
 
 
 def plot_thresholds(
     table: pd.DataFrame, statistics: list[str], name: str, ax: "Axes | None"
 ) -> "Axes":
     """Draw statistics by threshold: a colour for each model and class, a dash for each column."""
-    ax = axes_or_new(ax)
+    is_new, ax = ax is None, axes_or_new(ax)
     for label, rows in table.groupby("class", sort=False):
-        colour = _colour(len({str(line.get_color()) for line in _named_lines(ax)}))
+        colour = _colour(sum(line.get_linestyle() == "None" for line in _named_lines(ax)))
         ax.plot([], [], color=colour, linestyle="none", label=_series_name(name, label))
         for position, statistic in enumerate(statistics):
             ax.plot(
@@ -115,7 +120,7 @@ def plot_thresholds(
                 label=statistic,
             )
     y = statistics[0] if len(statistics) == 1 else "Mean over resamples"
-    return _finish(ax, "Probability threshold", y)
+    return _finish(ax, "Probability threshold", y, is_new=is_new)
 
 
 def plot_residuals(table: pd.DataFrame, kind: str, name: str, ax: "Axes | None") -> "Axes":

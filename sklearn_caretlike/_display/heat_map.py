@@ -5,14 +5,14 @@ from typing import TYPE_CHECKING
 import numpy as np
 import pandas as pd
 
-from .style import PLAIN, axes_or_new, label_axes, palette, setting, short_names
+from .style import PLAIN, axes_or_new, label_axes, palette, setting, short_names, text_width
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
 
 MAX_CLASSES_WITH_COUNTS = 12
 MAX_NAMED_CLASSES = 50
-LETTERS_ACROSS = 40
+LETTERS_ACROSS = 36
 """How many letters of level labels fit under the map."""
 
 
@@ -38,7 +38,7 @@ def plot_heat_map(table: pd.DataFrame, ax: "Axes | None" = None) -> "Axes":
     bar.set_label("Share of the reference class")
 
     style = {**PLAIN, "fontsize": "small"}
-    is_crowded = max(map(len, names)) * len(names) > LETTERS_ACROSS
+    is_crowded = max(map(text_width, names)) * len(names) > LETTERS_ACROSS
     slant = {"rotation": 45, "ha": "right", "rotation_mode": "anchor"} if is_crowded else {}
     ax.set_xticks(named, names, **style, **({"rotation": 90} if len(names) > 12 else slant))
     ax.set_yticks(named, names, **style)

@@ -154,7 +154,7 @@ def _set_x_axis(ax: "Axes", parameter: _Parameter) -> np.ndarray:
         ticks = np.unique(np.linspace(0, len(labels) - 1, _MOST_NAMED_TICKS).round().astype(int))
         names = [labels[tick] for tick in ticks]
         slant: dict[str, Any] = {"rotation": 40, "ha": "right", "rotation_mode": "anchor"}
-        fits = len(names) * max(map(len, names)) <= 40
+        fits = len(names) * max(map(style.text_width, names)) <= 40
         ax.set_xticks(ticks, names, **style.PLAIN, **({} if fits else slant))
         ax.set_xlim(-0.5, len(labels) - 0.5)
         return parameter.codes.astype(float)

@@ -4,10 +4,11 @@ from dataclasses import dataclass
 from html import escape
 from textwrap import fill
 from typing import Any, TypeAlias
-from unicodedata import combining, east_asian_width
 
 import pandas as pd
 from sklearn.base import BaseEstimator
+
+from .style import text_width
 
 WIDTH = 88
 MAX_ROWS = 60
@@ -39,7 +40,9 @@ class Grid:
                 rows.append([labels[position], *row])
             elif rows[-1][0] != "...":
                 rows.append(["..."] * len(rows[0]))
-        return [[str(cell) for cell in row[0 if self.index else 1 :]] for row in rows]
+        # Spreadsheet headers often hold line breaks, which would tear a row apart.
+        shown = (row[0 if self.index else 1 :] for row in rows)
+        return [[" ".join(str(cell).expandtabs(1).splitlines()) for cell in row] for row in shown]
 
 
 @dataclass(frozen=True)
@@ -79,16 +82,12 @@ def _block_text(block: Block) -> str:
     return _grid_text(block)
 
 
-def _width(text: str) -> int:
-    return sum(2 if east_asian_width(c) in "WF" else not combining(c) for c in text)
-
-
 def _grid_text(grid: Grid) -> str:
     """Lay a table out, and continue below where it is too wide, as R does."""
     columns = []
     for position, cells in enumerate(zip(*grid.rows(), strict=True)):
-        width = max(map(_width, cells))
-        gaps = [" " * (width - _width(cell)) for cell in cells]
+        width = max(map(text_width, cells))
+        gaps = [" " * (width - text_width(cell)) for cell in cells]
         is_label = grid.index and position == 0
         columns.append(
             [c + g if is_label else f"  {g}{c}" for c, g in zip(cells, gaps, strict=True)]
@@ -96,11 +95,11 @@ def _grid_text(grid: Grid) -> str:
     margin = columns.pop(0) if grid.index else [""] * len(columns[0])
     panels = [margin]
     for column in columns:
-        if panels[-1] is not margin and _width(panels[-1][0] + column[0]) > WIDTH + 12:
+        if panels[-1] is not margin and text_width(panels[-1][0] + column[0]) > WIDTH + 12:
             panels.append(margin)
         panels[-1] = [line + cell for line, cell in zip(panels[-1], column, strict=True)]
     if title := grid.cells.columns.name:
-        panels[0] = [" " * (_width(margin[0]) + 2) + str(title), *panels[0]]
+        panels[0] = [" " * (text_width(margin[0]) + 2) + str(title), *panels[0]]
     return "\n\n".join("\n".join(line.rstrip() for line in panel) for panel in panels)
 
 
@@ -136,7 +135,7 @@ def _block_html(block: Block) -> str:
 
 def _cell_html(tag: str, cell: str) -> str:
     """Keep a number on one line, and wrap a long name lest it push the numbers out of view."""
-    fit = "min-width:12em;max-width:20em" if _width(cell) > LONG_CELL else "white-space:nowrap"
+    fit = "min-width:12em;max-width:20em" if text_width(cell) > LONG_CELL else "white-space:nowrap"
     return f'<{tag} style="padding:.15em .6em;text-align:right;{fit}">{escape(cell)}</{tag}>'
 
 

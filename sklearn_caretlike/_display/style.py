@@ -2,7 +2,9 @@
 
 from collections import Counter
 from collections.abc import Iterable, Sequence
+from itertools import accumulate
 from typing import TYPE_CHECKING, Any, Literal
+from unicodedata import combining, east_asian_width
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
@@ -52,11 +54,21 @@ def ink() -> Any:
     return setting("text.color")
 
 
+def text_width(text: str) -> int:
+    """Count the places that text takes: two for a wide character, such as a Chinese one."""
+    return sum(2 if east_asian_width(c) in "WF" else not combining(c) for c in text)
+
+
 def shorten(text: Any, limit: int = 32) -> str:
     """Put a name on one line and cut out its middle, since names often differ at the end."""
     line = " ".join(str(text).split())
-    tail = (limit - 1) // 2
-    return line if len(line) <= limit else f"{line[: limit - 1 - tail]}…{line[-tail:]}"
+    if text_width(line) <= limit:
+        return line
+    return f"{_start(line, limit // 2)}…{_start(line[::-1], (limit - 1) // 2)[::-1]}"
+
+
+def _start(line: str, width: int) -> str:
+    return line[: sum(end <= width for end in accumulate(map(text_width, line)))]
 
 
 def short_names(names: Iterable[Any], limit: int = 32) -> list[str]:
