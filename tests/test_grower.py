@@ -3,6 +3,7 @@
 import os
 import subprocess
 import sys
+from importlib import import_module
 
 import numpy as np
 import pytest
@@ -16,6 +17,7 @@ from sklearn_caretlike.models import (
     TreeClassifier,
     TreeRegressor,
 )
+from sklearn_caretlike.models._jit import _checksum
 from sklearn_caretlike.models._trees.layout import GAIN, RISK
 from sklearn_caretlike.models._weights import size_weights
 
@@ -83,7 +85,7 @@ def splits_of(tree, X):
 @settings(max_examples=20)
 @given(
     seed=SEEDS,
-    n_rows=st.sampled_from([10, 24, 25, 64, 65, 150]),
+    n_rows=st.sampled_from([10, 32, 33, 64, 65, 150]),
     missing=st.sampled_from([0, 0.2]),
     weighting=st.sampled_from([[1], [0, 1, 1, 3], [0.3, 1.7, 4.1]]),
     minbucket=st.sampled_from([1, 4]),
@@ -169,6 +171,19 @@ def run_every_path():
                     assert np.isfinite(model.fit(columns, y).predict(columns)).all()
 
 
+@settings(max_examples=10)
+@given(seed=SEEDS, n_classes=st.sampled_from([0, 2, 3]))
+def test_skipping_constant_dummies_changes_no_forest(seed, n_classes):
+    """Over 63 rare dummies must share flags. One lower row takes every column's own flag away."""
+    rng = np.random.default_rng(seed)
+    X = (rng.random((80, 70)) < 0.05).astype(float)
+    y = rng.integers(n_classes, size=80) if n_classes else rng.normal(size=80)
+    forest = (ForestClassifier if n_classes else ForestRegressor)(5, random_state=seed)
+    flagged = forest.fit(X, y)._predict(X)
+    forest.fit(np.vstack([X, -np.ones(70)]), np.append(y, y[0]), np.append(np.ones(80), 0))
+    np.testing.assert_allclose(forest._predict(X), flagged, atol=1e-12)
+
+
 def run_python(arguments, **environment):
     command = [sys.executable, *arguments]
     done = subprocess.run(command, env=os.environ | environment, capture_output=True, text=True)
@@ -185,12 +200,24 @@ def test_a_second_process_does_not_compile_the_grower():
     TreeRegressor().fit([[0.0], [1.0]], [0.0, 1.0])
     script = """
 from sklearn_caretlike.models import TreeRegressor
-from sklearn_caretlike.models._trees.tree_kernels import grow
+from sklearn_caretlike.models._trees.tree_kernels import grow_trees
 
 TreeRegressor().fit([[0.0], [1.0]], [0.0, 1.0])
-print(len(grow.stats.cache_hits), len(grow.stats.cache_misses))
+print(len(grow_trees.stats.cache_hits), len(grow_trees.stats.cache_misses))
 """
     assert run_python(["-c", script]).split() == ["1", "0"]
+
+
+def test_a_change_to_a_called_kernel_renews_the_callers_cache(tmp_path, monkeypatch):
+    header = "from sklearn_caretlike.models._jit import kernel\n"
+    caller = "from callee import number\n@kernel\ndef successor():\n    return number() + 1"
+    (tmp_path / "caller.py").write_text(header + caller)
+    monkeypatch.syspath_prepend(tmp_path)
+    for value in (1, 10):
+        (tmp_path / "callee.py").write_text(f"{header}@kernel\ndef number():\n    return {value}")
+        _checksum.cache_clear()  # as in a new process
+        assert import_module("caller").successor() == value + 1
+        del sys.modules["caller"], sys.modules["callee"]
 
 
 def test_a_kernel_compiles_where_nothing_can_be_cached():

@@ -1,10 +1,24 @@
 """Compile kernels with numba. Only modules of kernels import this, and only when first used."""
 
 from collections.abc import Callable
+from functools import cache
+from pathlib import Path
 from typing import Any
+from zlib import crc32
 
+from llvmlite import ir
 from numba import njit, types
+from numba.core import cgutils
 from numba.extending import intrinsic
+
+LANES = 32
+
+
+@cache
+def _checksum(folder: Path) -> str:
+    """Sum up all the source that the kernels in a folder can call."""
+    files = [Path(__file__), *sorted(folder.glob("*.py"))]
+    return f"_{crc32(b''.join(file.read_bytes() for file in files)):08x}"
 
 
 def kernel(function: Callable | None = None, **options: Any) -> Any:
@@ -22,6 +36,8 @@ def kernel(function: Callable | None = None, **options: Any) -> Any:
             "forceinline": True,
             **options,
         }
+        # numba's cache watches a kernel's own file alone, so an upgrade could leave it stale.
+        function.__qualname__ += _checksum(Path(function.__code__.co_filename).parent)
         try:
             return njit(cache=True, **settings)(function)
         except RuntimeError:  # neither the install nor the home folder can be written to
@@ -44,3 +60,49 @@ def lowest_one(context: Any, word: Any) -> Any:
         return builder.cttz(args[0], context.get_constant(types.boolean, False))
 
     return word(word), emit
+
+
+def _vector_at(context: Any, builder: Any, kind: Any, array: Any, index: Any, vector: Any) -> Any:
+    """Return the address of a cell of an array, as that of a vector that starts there."""
+    start = context.make_array(kind)(context, builder, array).data
+    return builder.bitcast(builder.gep(start, [index]), vector.as_pointer())
+
+
+@intrinsic
+def add_pair(context: Any, sums: Any, to: Any, terms: Any, at: Any) -> Any:
+    """Do ``sums[to] += terms[at]`` on complex arrays in one vector addition, not numba's two."""
+
+    def emit(context: Any, builder: Any, _signature: Any, args: Any) -> None:
+        pair = ir.VectorType(ir.DoubleType(), 2)
+        target = _vector_at(context, builder, sums, args[0], args[1], pair)
+        term = builder.load(_vector_at(context, builder, terms, args[2], args[3], pair), align=8)
+        builder.store(builder.fadd(builder.load(target, align=8), term), target, align=8)
+
+    return types.void(sums, types.intp, terms, types.intp), emit
+
+
+@intrinsic
+def count_smaller(context: Any, keys: Any, m: Any, counts: Any) -> Any:
+    """For each of the first ``m`` 32-bit keys, count the smaller ones among them.
+
+    All are compared at once, so ``m`` is at most `LANES`, and both arrays are at least that long.
+    """
+
+    def emit(context: Any, builder: Any, _signature: Any, args: Any) -> None:
+        lanes, zero = ir.VectorType(ir.IntType(32), LANES), args[1].type(0)
+        first = _vector_at(context, builder, keys, args[0], zero, lanes)
+        every, each = (
+            builder.load(first, align=4),
+            builder.bitcast(first, lanes.element.as_pointer()),
+        )
+        total = cgutils.alloca_once_value(builder, lanes(None))
+        with cgutils.for_range(builder, args[1]) as loop:
+            key = builder.load(builder.gep(each, [loop.index]))
+            alone = builder.insert_element(lanes(None), key, lanes.element(0))
+            spread = builder.shuffle_vector(alone, alone, lanes(None))
+            is_larger = builder.zext(builder.icmp_signed(">", every, spread), lanes)
+            builder.store(builder.add(builder.load(total), is_larger), total)
+        target = _vector_at(context, builder, counts, args[2], zero, lanes)
+        builder.store(builder.load(total), target, align=4)
+
+    return types.void(keys, types.intp, counts), emit

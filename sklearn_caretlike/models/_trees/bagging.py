@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
+from itertools import pairwise
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -10,11 +11,12 @@ from ..._data.sample import Predictions, Sample, Split
 from ..._limits import check_limit
 from ..._seeds import as_seed
 from .._weights import size_weights
-from .grower import Grower, add_predictions, kernels
-from .layout import Coded, Grown, Rules
+from .grower import Batch, Grower, add_predictions, kernels
+from .layout import NODE, Coded, Draw, Rules, Scratch
 from .tree import as_predictions, column_gains
 
 MAX_LEAF_VALUES = 2_000_000_000
+ROWS_PER_CALL = 10_000
 ONE_TREE = np.array([0, 0])
 """The ``starts`` of a single tree."""
 
@@ -44,10 +46,7 @@ class Bagging:
 
     data: Coded
     rules: Rules
-    train: np.ndarray
-    weights: np.ndarray
-    size: int
-    replace: bool
+    draw: Draw
 
     @classmethod
     def of(cls, forest: Any, sample: Sample, data: Coded, train: np.ndarray) -> "Bagging":
@@ -60,41 +59,42 @@ class Bagging:
         n_values = most_leaves * forest._n_trees() * max(data.n_classes, 1)
         fix = "Use fewer trees or classes, or set the trees' greatest depth."
         check_limit("A forest's trees times rows times classes", n_values, MAX_LEAF_VALUES, fix)
-        return cls(data, rules, train, weights, size, bool(forest.replace))
+        return cls(data, rules, Draw(train, weights, size, bool(forest.replace)))
 
-    def trees(self, grower: Grower, seeds: np.ndarray) -> Iterator[tuple[Grown, np.ndarray]]:
-        """Yield each tree, with the weight that every row had in it. Both last until the next."""
-        bag, draw_bag = np.empty(len(self.weights)), kernels().draw_bag
-        for seed in seeds:
-            grower.work.random[0] = seed
-            draw_bag(self.train, self.weights, self.size, self.replace, bag, grower.work.random)
-            yield grower.grow(bag), bag
+    def batches(self, seeds: np.ndarray) -> Iterator[tuple[Batch, Scratch]]:
+        """Yield the trees, several at a time if they are so small that a call's cost would show."""
+        step = min(max(ROWS_PER_CALL // len(self.data.y), 1), len(seeds))
+        grower = Grower(self.data, self.rules, self.draw.size, step)
+        for first in range(0, len(seeds), step):
+            yield grower.grow_batch(self.draw, seeds[first : first + step]), grower.work
 
     def grove(self, seeds: np.ndarray, permute: bool) -> Grove:
         """Grow trees to keep, and judge each on the rows that it did not draw."""
-        data, grower = self.data, Grower(self.data, self.rules, self.size)
+        data, weights = self.data, self.draw.weights
         n_rows, n_columns = data.X.shape
         totals, counts = np.zeros((n_rows, max(data.n_classes, 1))), np.zeros(n_rows)
         gains, losses = np.zeros((2, n_columns))
-        nodes, values, n_judged = [], [], 0
-        for tree, bag in self.trees(grower, seeds):
-            nodes.append(tree.nodes.view(np.uint8).copy())  # as bytes, which NumPy joins far faster
-            values.append(tree.values.copy())
-            gains += column_gains(tree, n_columns)
-            out = np.flatnonzero(bag == 0).astype(np.uint32)
-            predicted = np.zeros((len(out), totals.shape[1]))
-            add_predictions(tree.nodes, tree.values, ONE_TREE, data.X, out, predicted)
-            totals[out] += predicted
-            counts[out] += 1
-            if permute and (weight := self.weights[out].sum()):
-                shares, n_judged = self.weights / weight, n_judged + 1
-                judged = out[shares[out] > 0]
-                kernels().add_permutation_losses(tree, data, grower.work, judged, shares, losses)
-        starts = np.cumsum([0, *map(len, values)])
-        joined = np.concatenate(nodes).view(grower.room.nodes.dtype)
-        return Grove(
-            joined, np.concatenate(values), starts, gains, totals, counts, losses, n_judged
-        )
+        nodes, values, starts, n_judged = [], [], [0], 0
+        for (trees, ends, bags, randoms), work in self.batches(seeds):
+            nodes.append(
+                trees.nodes.view(np.uint8).copy()
+            )  # as bytes, which NumPy joins far faster
+            values.append(trees.values.copy())
+            starts += (starts[-1] + ends[1:]).tolist()
+            gains += column_gains(trees, n_columns)
+            for number, random in enumerate(randoms):
+                tree = trees.between(*ends[number : number + 2])
+                out = np.flatnonzero(bags[number] == 0).astype(np.uint32)
+                predicted = np.zeros((len(out), totals.shape[1]))
+                add_predictions(tree.nodes, tree.values, ONE_TREE, data.X, out, predicted)
+                totals[out] += predicted
+                counts[out] += 1
+                if permute and (weight := weights[out].sum()):
+                    shares, n_judged, work.random[0] = weights / weight, n_judged + 1, random
+                    judged = out[shares[out] > 0]
+                    kernels().add_permutation_losses(tree, data, work, judged, shares, losses)
+        joined = np.concatenate(nodes).view(NODE), np.concatenate(values), np.array(starts)
+        return Grove(*joined, gains, totals, counts, losses, n_judged)
 
 
 def predict_forest_sizes(
@@ -103,14 +103,13 @@ def predict_forest_sizes(
     """Grow one forest for each split, and keep only its predictions at each ``ntree``."""
     sample, data = prepared
     sizes = np.array([forest._n_trees() for forest in forests])
-    seeds, stops = tree_seeds(forests[0].random_state, sizes.max()), set(sizes.tolist())
+    seeds, stops = tree_seeds(forests[0].random_state, sizes.max()), np.unique(sizes).tolist()
     for train, test in splits:
         bagging, rows = Bagging.of(forests[0], sample, data, train), test.astype(np.uint32)
         totals = np.zeros((len(test), max(data.n_classes, 1)))
         means = np.empty((len(forests), *totals.shape))
-        trees = bagging.trees(Grower(data, bagging.rules, bagging.size), seeds)
-        for n_grown, (tree, _) in enumerate(trees, 1):
-            add_predictions(tree.nodes, tree.values, ONE_TREE, data.X, rows, totals)
-            if n_grown in stops:
-                means[sizes == n_grown] = totals / n_grown
+        for start, stop in pairwise([0, *stops]):
+            for (trees, starts, _, _), _ in bagging.batches(seeds[start:stop]):
+                add_predictions(trees.nodes, trees.values, starts, data.X, rows, totals)
+            means[sizes == stop] = totals / stop
         yield as_predictions(means)

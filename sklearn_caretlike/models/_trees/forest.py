@@ -152,7 +152,7 @@ class BaseForest(Learner, PrintableEstimator):
         self.permutation_importances_ = losses / n_judged if n_judged else None
         with np.errstate(invalid="ignore"):
             errors = self._record_out_of_bag(totals / counts[:, None], sample.y)
-            weights = bagging.weights * (counts > 0)
+            weights = bagging.draw.weights * (counts > 0)
             self.oob_error_ = float(np.nansum(weights * errors) / weights.sum())
 
     def _record_out_of_bag(self, predicted: np.ndarray, y: np.ndarray) -> np.ndarray:

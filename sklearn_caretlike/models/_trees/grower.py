@@ -1,12 +1,12 @@
 """The Python side of the grower: it owns the memory that the kernels work in."""
 
 from functools import cache
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 
 from ..._messages import check_choice, check_count
-from .layout import NODE, Coded, Grown, Rules, Scratch
+from .layout import NODE, Coded, Draw, Grown, Rules, Scratch
 
 ROWS_PER_BLOCK = 256
 """So many rows walk down a tree together: enough to overlap, and few enough to stay in cache."""
@@ -33,20 +33,40 @@ def is_entropy(split: Any) -> bool:
     return check_choice("split", split, ("gini", "information")) == "information"
 
 
-class Grower:
-    """Grows trees one after another, in one thread, into the same memory."""
+class Batch(NamedTuple):
+    """Trees that were grown in one call. They last until the next."""
 
-    def __init__(self, data: Coded, rules: Rules, max_rows: int) -> None:
+    trees: Grown
+    starts: np.ndarray
+    bags: np.ndarray
+    """The weight that every row had in each tree."""
+    randoms: np.ndarray
+    """Each tree's random state, once it was grown."""
+
+
+class Grower:
+    """Grows batches of trees, in one thread, into the same memory."""
+
+    def __init__(self, data: Coded, rules: Rules, max_rows: int, max_trees: int = 1) -> None:
         self.data, self.rules, self.work = data, rules, Scratch.of(data, rules)
-        room = 2 * min(max_rows, len(data.y))
+        room = 2 * min(max_rows, len(data.y)) * max_trees
         self.room = Grown(
             np.zeros(room, NODE), np.empty((room, max(data.n_classes, 1))), np.empty((room, 3))
         )
+        self.bags = np.empty((max_trees, len(data.y)))
+
+    def grow_batch(self, draw: Draw, seeds: np.ndarray) -> Batch:
+        """Grow a tree for each seed."""
+        randoms, starts = seeds.copy(), np.zeros(len(seeds) + 1, np.int64)
+        kernels().grow_trees(
+            self.data, self.work, self.rules, draw, randoms, self.bags, self.room, starts
+        )
+        return Batch(self.room.between(0, starts[-1]), starts, self.bags, randoms)
 
     def grow(self, weights: np.ndarray) -> Grown:
-        """Return a tree that lasts until the next is grown."""
-        size = kernels().grow(self.data, self.work, self.rules, weights, self.room)
-        return Grown(self.room.nodes[:size], self.room.values[:size], self.room.facts[:size])
+        """Grow one tree, on all the rows that have weight."""
+        rows = np.flatnonzero(weights).astype(np.uint32)
+        return self.grow_batch(Draw(rows, weights, len(rows), False), np.zeros(1, np.uint64)).trees
 
 
 def leaves_of(nodes: np.ndarray, X: np.ndarray, rows: np.ndarray) -> np.ndarray:

@@ -26,6 +26,10 @@ class Coded(NamedTuple):
     """(columns, rows). A missing value has the rank ``n_ranks[column]``."""
     n_ranks: np.ndarray
     has_missing: np.ndarray
+    column_flags: np.ndarray
+    row_flags: np.ndarray
+    """A row has the flag of each column in which it is above the lowest rank. So a column whose
+    flag no row of a node has is constant there, as most dummies are in most nodes."""
     y: np.ndarray
     """Numbers or class positions, as floats."""
     n_classes: int
@@ -36,12 +40,16 @@ class Coded(NamedTuple):
         n_rows, n_columns = sample.X.shape
         ranks, n_ranks = np.empty((n_columns, n_rows), np.uint32), np.empty(n_columns, np.uint32)
         has_missing = np.empty(n_columns, dtype=bool)
+        column_flags, row_flags = np.ones(n_columns, np.uint64), np.ones(n_rows, np.uint64)
         for column, values in enumerate(sample.X.T):
             distinct, ranks[column] = np.unique(values, return_inverse=True)
             has_missing[column] = np.isnan(distinct[-1])
             n_ranks[column] = len(distinct) - has_missing[column]
-        y = sample.y.astype(np.float64)
-        return cls(row_major(sample.X), ranks, n_ranks, has_missing, y, len(sample.labels))
+            if 2 * np.count_nonzero(ranks[column]) < n_rows:  # the others share a flag, always set
+                column_flags[column] = 2 << column % 63
+                row_flags[ranks[column] > 0] |= column_flags[column]
+        coding = (ranks, n_ranks, has_missing, column_flags, row_flags)
+        return cls(row_major(sample.X), *coding, sample.y.astype(np.float64), len(sample.labels))
 
 
 def row_major(X: np.ndarray) -> np.ndarray:
@@ -65,13 +73,27 @@ class Rules(NamedTuple):
     """Whether to try the columns in random order."""
 
 
+class Draw(NamedTuple):
+    """How a tree gets its rows."""
+
+    train: np.ndarray
+    weights: np.ndarray
+    """One for each of all the rows."""
+    size: int
+    replace: bool
+
+
 class Grown(NamedTuple):
-    """A tree."""
+    """A tree, or several end to end."""
 
     nodes: np.ndarray
     values: np.ndarray
     """(nodes, 1) means, or (nodes, classes) shares."""
     facts: np.ndarray
+
+    def between(self, start: int, stop: int) -> "Grown":
+        """Return a view of some nodes."""
+        return Grown(self.nodes[start:stop], self.values[start:stop], self.facts[start:stop])
 
 
 class Scratch(NamedTuple):
@@ -82,6 +104,7 @@ class Scratch(NamedTuple):
     """The rows that have weight, with those of each node together."""
     pending: np.ndarray
     columns: np.ndarray
+    drawn: np.ndarray
     cuts: np.ndarray
     on_left: np.ndarray
     # These have a place for each row of the node at hand.
@@ -102,12 +125,13 @@ class Scratch(NamedTuple):
     @classmethod
     def of(cls, data: Coded, rules: Rules) -> Self:
         """Allocate enough for any tree on this data."""
-        room = max(len(data.y), rules.n_cuts) + 3
+        room = max(len(data.y), rules.n_cuts) + 64  # a vector may reach past the last row
         n_words = int(data.n_ranks.max()) // 64 + 1
         return cls(
             random=np.zeros(1, np.uint64),
             pending=np.empty((room, 3), np.uint32),
             columns=np.empty(len(data.ranks), np.uint32),
+            drawn=np.empty(len(data.ranks), np.uint32),
             cuts=np.empty(rules.n_cuts),
             on_left=np.empty(data.n_classes),
             terms=np.empty(room, np.complex128),

@@ -8,15 +8,13 @@ Indices are unsigned where it matters, which spares numba's check for negative o
 
 import numpy as np
 
-from .._jit import count_ones, kernel, lowest_one
+from .._jit import LANES, add_pair, count_ones, count_smaller, kernel, lowest_one
 from .layout import Coded, Rules, Scratch
 
 Array = np.ndarray
 u32, u64 = np.uint32, np.uint64
 ONE, SIX, LOW_SIX = u64(1), u64(6), u64(63)
 
-FEW_ROWS = 24
-"""Up to this many rows, comparing all pairs in vector registers beats the bitmap."""
 CLEARLY_BETTER = 1 + 1e-10
 """A split must beat the best by more than rounding error, so that the first of equals wins."""
 NEGLIGIBLE = 1e-12
@@ -30,17 +28,6 @@ def uniform(state: Array) -> float:
     z = (z ^ (z >> u64(30))) * u64(0xBF58476D1CE4E5B9)
     z = (z ^ (z >> u64(27))) * u64(0x94D049BB133111EB)
     return float(np.int64((z ^ (z >> u64(31))) >> u64(11))) / 2.0**53
-
-
-@kernel
-def _slots_by_counting(keys: Array, m: int, slots: Array) -> int:
-    """Give each row the number of smaller keys as its slot. Ties leave some slots empty."""
-    for i in range(m):
-        smaller = np.int32(0)
-        for other in range(m):
-            smaller = np.int32(smaller + np.int32(keys[other] < keys[i]))
-        slots[i] = smaller
-    return m
 
 
 @kernel
@@ -122,8 +109,9 @@ def _assign_slots(data: Coded, work: Scratch, column: int, rows: Array) -> tuple
     else:
         for i in range(m):
             keys[i] = ranks[rows[i]]
-        if m <= FEW_ROWS:
-            n_slots = _slots_by_counting(keys, m, slots)
+        if m <= LANES:  # comparing all pairs beats the bitmap, though ties leave slots empty
+            count_smaller(keys, m, slots)
+            n_slots = m
         else:
             n_slots = _slots_by_bitmap(keys, m, slots, work.bits, work.words, work.before)
     if data.has_missing[column]:
@@ -134,21 +122,19 @@ def _assign_slots(data: Coded, work: Scratch, column: int, rows: Array) -> tuple
 
 
 @kernel(fastmath={"reassoc"})
-def _add_up(terms: Array, slots: Array, m: int, n_slots: int, sums: Array) -> None:
-    """Sum the rows' terms by slot."""
-    for slot in range(n_slots):
-        sums[slot] = 0
-    if n_slots > 2 or m < FEW_ROWS:
-        for i in range(m):
-            sums[slots[i]] += terms[i]
-        return
-    # With a dummy's few slots, each addition would wait for the last one's trip through memory.
-    for slot in range(n_slots):
+def _add_up(terms: Array, slots: Array, m: int, n_slots: int, total: float, sums: Array) -> None:
+    """Sum the rows' terms by slot. In all, they come to the weight ``total`` and no moment."""
+    if n_slots == 2:  # each addition to one of a dummy's slots would wait for the last one
         weight = moment = 0.0
         for i in range(m):
-            weight += terms[i].real * (slots[i] == slot)
-            moment += terms[i].imag * (slots[i] == slot)
-        sums[slot] = complex(weight, moment)
+            weight += terms[i].real * np.int32(slots[i])
+            moment += terms[i].imag * np.int32(slots[i])
+        sums[0], sums[1] = complex(total - weight, -moment), complex(weight, moment)
+        return
+    for slot in range(n_slots):
+        sums[slot] = 0
+    for i in range(m):
+        add_pair(sums, slots[i], terms, i)
 
 
 @kernel
@@ -165,7 +151,7 @@ def _scan_means(
         left += sums[slot]
         weight, square = left.real, left.imag * left.imag
         balance = weight * (total - weight)
-        if square > bar * balance and weight >= min_leaf and total - weight >= min_leaf:
+        if square > bar * balance and min(weight, total - weight) >= min_leaf:
             bar, last_left = square / balance * CLEARLY_BETTER, slot
     return bar * total / CLEARLY_BETTER, last_left
 
@@ -255,7 +241,7 @@ def search_column(
         return best, -1, -1, False
     by_means = data.n_classes <= 2 and not rules.entropy
     if by_means:
-        _add_up(work.terms, work.slots, m, n_slots, work.sums)
+        _add_up(work.terms, work.slots, m, n_slots, total, work.sums)
     else:
         _order_by_slot(work.slots, m, n_slots, work.starts, work.order)
     last_left, missing_left = -1, False

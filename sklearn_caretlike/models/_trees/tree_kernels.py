@@ -1,12 +1,9 @@
-"""Compiled growth of one tree, and the walk of rows down trees.
-
-numba's cache watches this file alone, so touch it after a change to the split kernels.
-"""
+"""Compiled growth of one tree, and the walk of rows down trees."""
 
 import numpy as np
 
 from .._jit import kernel
-from .layout import GAIN, RISK, WEIGHT, Coded, Grown, Rules, Scratch
+from .layout import GAIN, RISK, WEIGHT, Coded, Draw, Grown, Rules, Scratch
 from .split_kernels import NEGLIGIBLE, search_column, uniform
 
 Array = np.ndarray
@@ -14,10 +11,9 @@ u32 = np.uint32
 
 
 @kernel
-def draw_bag(
-    train: Array, row_weights: Array, size: int, replace: bool, bag: Array, random: Array
-) -> None:
-    """Draw ``size`` of the training rows, and put the weight drawn of every row in ``bag``."""
+def _draw_bag(draw: Draw, bag: Array, random: Array) -> None:
+    """Draw some of the training rows, and put the weight drawn of every row in ``bag``."""
+    train, row_weights, size, replace = draw
     for row in range(len(bag)):
         bag[row] = 0
     if replace:
@@ -64,6 +60,21 @@ def _summarise(
 
 
 @kernel
+def _draw_columns(
+    data: Coded, work: Scratch, rules: Rules, first: int, stop: int, flags: int
+) -> int:
+    """Draw columns for some turns. Put those that may vary in ``work.drawn``, and count them."""
+    columns, n_drawn = work.columns, 0
+    for turn in range(u32(first), u32(stop)):
+        if rules.shuffle:
+            pick = u32(turn + int(uniform(work.random) * (len(columns) - turn)))
+            columns[turn], columns[pick] = columns[pick], columns[turn]
+        work.drawn[u32(n_drawn)] = columns[turn]  # each is written, to spare a branch
+        n_drawn += flags & data.column_flags[columns[turn]] != 0
+    return n_drawn
+
+
+@kernel
 def _best_split(
     data: Coded, work: Scratch, rules: Rules, rows: Array, counts: Array, total: float, risk: float
 ) -> tuple[int, float, int, int, bool, float]:
@@ -71,20 +82,21 @@ def _best_split(
 
     Return the column (-1 if none gains), what `search_column` found in it, and any random cut.
     """
-    columns, chosen, cut = work.columns, -1, np.nan
-    found = (NEGLIGIBLE * risk, -1, -1, False)
-    for tried in range(len(columns)):
-        if tried >= rules.mtry and chosen >= 0:
-            break
-        if rules.shuffle:
-            pick = u32(tried + int(uniform(work.random) * (len(columns) - tried)))
-            columns[tried], columns[pick] = columns[pick], columns[tried]
-        split = search_column(data, work, rules, int(columns[tried]), rows, counts, total, found[0])
-        if split[1] >= 0:
-            found, chosen = split, int(columns[tried])
-            cut = work.cuts[split[1]] if split[1] < len(work.cuts) else np.nan
-            for i in range(len(rows)):
-                work.best_slots[i] = work.slots[i]
+    chosen, cut, found = -1, np.nan, (NEGLIGIBLE * risk, -1, -1, False)
+    # Random cuts are drawn for a constant column too, so that the flags cannot change a result.
+    flags = ~np.uint64(0) if rules.n_cuts else np.uint64(0)
+    for row in rows:
+        flags |= data.row_flags[row]
+    first, stop = 0, rules.mtry
+    while chosen < 0 and stop <= len(work.columns):
+        for column in work.drawn[: _draw_columns(data, work, rules, first, stop, flags)]:
+            split = search_column(data, work, rules, int(column), rows, counts, total, found[0])
+            if split[1] >= 0:
+                found, chosen = split, int(column)
+                cut = work.cuts[split[1]] if split[1] < len(work.cuts) else np.nan
+                for i in range(len(rows)):
+                    work.best_slots[i] = work.slots[i]
+        first, stop = stop, stop + 1
     return chosen, found[0], found[1], found[2], found[3], cut
 
 
@@ -122,7 +134,7 @@ def _threshold(low: float, high: float, cut: float) -> float:
 
 
 @kernel
-def grow(data: Coded, work: Scratch, rules: Rules, weights: Array, tree: Grown) -> int:
+def _grow(data: Coded, work: Scratch, rules: Rules, weights: Array, tree: Grown) -> int:
     """Grow a tree, depth first, on the rows that have weight. Return its number of nodes."""
     n_rows = 0
     for row in range(len(weights)):
@@ -165,6 +177,26 @@ def grow(data: Coded, work: Scratch, rules: Rules, weights: Array, tree: Grown) 
         for code in range(data.n_classes):
             value[code] /= total
     return n_nodes
+
+
+@kernel
+def grow_trees(
+    data: Coded,
+    work: Scratch,
+    rules: Rules,
+    draw: Draw,
+    randoms: Array,
+    bags: Array,
+    room: Grown,
+    starts: Array,
+) -> None:
+    """Grow a tree for each random state, end to end in ``room``, and leave the states moved on."""
+    for tree in range(len(randoms)):
+        work.random[0], at = randoms[tree], starts[tree]
+        _draw_bag(draw, bags[tree], work.random)
+        rest = Grown(room.nodes[at:], room.values[at:], room.facts[at:])
+        starts[tree + 1] = at + _grow(data, work, rules, bags[tree], rest)
+        randoms[tree] = work.random[0]
 
 
 @kernel(inline="always")
