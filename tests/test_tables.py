@@ -11,8 +11,17 @@ from hypothesis import given
 from hypothesis import strategies as st
 from numpy.testing import assert_allclose, assert_array_equal
 from pandas.testing import assert_frame_equal
+from scipy.stats import zscore
+from sklearn.base import clone
+from sklearn.linear_model import Ridge
 
-from sklearn_caretlike import TrainClassifier, TrainRegressor, train
+from sklearn_caretlike import (
+    PreProcess,
+    RecursiveFeatureSelector,
+    TrainClassifier,
+    TrainRegressor,
+    train,
+)
 from sklearn_caretlike.preprocessing import DummyCoder, FormulaTerms
 
 N = 24
@@ -229,3 +238,41 @@ def test_levels_that_nearly_agree_warn(twin):
 def test_a_square_polars_table_of_floats_comes_back_as_it_was(step, last):
     X = pl.DataFrame({"*": [1.0, 2.0], "^a$": [3.0, last]})
     assert step.fit_transform(X).equals(X)
+
+
+@pytest.mark.parametrize(
+    "dtypes",
+    [
+        (pl.Float64, pl.Float64),
+        (pl.Int64, pl.UInt64),
+        (pl.Int32, pl.Float32),
+        (pl.UInt8, pl.Boolean),
+    ],
+)
+@pytest.mark.parametrize("method", ["lm", Ridge()])
+def test_polars_numbers_of_any_types_predict_as_their_values(dtypes, method):
+    rng = np.random.default_rng(0)
+    values = np.column_stack([rng.integers(200, size=N), rng.integers(2, size=N)])
+    table = pl.DataFrame(values, schema=["a", "b"]).cast(dict(zip("ab", dtypes, strict=True)))
+    y = rng.normal(size=N)
+    expected = TrainRegressor(method, cv="none").fit(values, y).predict(values)
+    assert_allclose(TrainRegressor(method, cv="none").fit(table, y).predict(table), expected)
+    assert_allclose(PreProcess().fit(table).transform(table), zscore(values, ddof=1))
+
+
+@pytest.mark.parametrize(
+    ("spoil", "message"),
+    [
+        (lambda table: table.select("b", "a"), "same order"),
+        (lambda table: table.with_columns(b=pl.lit(np.inf)), "infinite values in 'b'"),
+        (lambda table: table.with_columns(b=pl.lit(None, pl.Int64)), "missing values .* 'b'"),
+        (lambda table: table.clear(), "empty"),
+    ],
+)
+@pytest.mark.parametrize("estimator", [TrainRegressor("lm"), RecursiveFeatureSelector("lm")])
+def test_bad_new_polars_rows_are_refused_by_name(estimator, spoil, message):
+    rng = np.random.default_rng(0)
+    table = pl.DataFrame(rng.normal(size=(N, 2)), schema=["a", "b"])
+    fitted = clone(estimator).set_params(cv=2).fit(table, rng.normal(size=N))
+    with pytest.raises(ValueError, match=message):
+        getattr(fitted, "transform" if hasattr(fitted, "transform") else "predict")(spoil(table))

@@ -160,6 +160,13 @@ class DummyCoder(TableTransformer):
         self.sources_ = np.repeat(np.arange(table.shape[1]), widths)
 
     def _transform(self, table: Table) -> Table:
+        coded = self._code(table)
+        if self._codings:
+            return coded
+        return coded.copy("K") if isinstance(coded, np.ndarray) else coded.copy()
+
+    def _code(self, table: Table) -> Any:
+        """Return the float matrix, which shares memory with a table that needs no coding."""
         numeric = np.ones(table.shape[1], dtype=bool)
         numeric[list(self._codings)] = False
         for position in np.flatnonzero(numeric & ~numeric_mask(table)).tolist():
@@ -167,7 +174,7 @@ class DummyCoder(TableTransformer):
         numbers = float_matrix(table, numeric)
         check_finite(numbers, table, allow_nan=True, columns=numeric)
         if not self._codings:
-            return numbers.copy("K") if isinstance(numbers, np.ndarray) else numbers.copy()
+            return numbers
         output = np.empty((table.shape[0], len(self.sources_)), order="F")
         output[:, numeric[self.sources_]] = numbers
         for position, coding in self._codings.items():

@@ -6,7 +6,6 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
-from sklearn.utils.validation import check_is_fitted
 
 from .._messages import counted, quoted, suggestion
 from .._public import public
@@ -29,7 +28,7 @@ from .formula_syntax import (
     with_names,
 )
 from .libraries import is_frame
-from .tables import Table, as_table, column_at, column_names, take_columns
+from .tables import Table, as_table, column_at, column_names, require_fit, take_columns
 from .transformer import TableTransformer
 
 
@@ -125,7 +124,7 @@ class FormulaTerms(TableTransformer):
         if reset:
             self._by_name = self.formula is not None and is_frame(X)
             return super()._check(X, reset=True)
-        check_is_fitted(self)
+        require_fit(self)
         if not (self._by_name and is_frame(X)):
             return super()._check(X, reset=False)
         return as_table(X)

@@ -1,6 +1,6 @@
 """Move tables between pandas and other dataframe libraries, without needing pyarrow."""
 
-from collections.abc import Hashable
+from collections.abc import Hashable, Iterable
 from typing import Any
 
 import narwhals.stable.v2 as nw
@@ -26,6 +26,11 @@ def library_of(X: Any) -> str:
     return str(nw.from_native(X).implementation) if is_frame(X) else "default"
 
 
+def name_index(names: Iterable[str]) -> pd.Index:
+    """Return names as plain objects, which pandas builds and slices faster than its strings."""
+    return pd.Index(names, dtype=object)
+
+
 def to_pandas(X: Any) -> pd.DataFrame:
     """Return a data frame of any library as a pandas one."""
     if isinstance(X, pd.DataFrame):
@@ -33,17 +38,40 @@ def to_pandas(X: Any) -> pd.DataFrame:
     frame = nw.from_native(X, eager_only=True)
     # Numbers go in blocks, since a wide table is slow to convert, and to use, column by column.
     alike: dict[Any, list[str]] = {}
-    others = {}
+    columns = {}
     for name, dtype in frame.schema.items():
-        if dtype.is_float() or dtype.is_integer():
+        if _is_plain_number(dtype):
             has_gaps = dtype.is_integer() and frame.get_column(name).null_count() > 0
-            alike.setdefault((dtype, has_gaps), []).append(name)
+            alike.setdefault((type(dtype), has_gaps), []).append(name)
         else:
-            others[name] = _values_of(frame.get_column(name))
-    if len(alike) == 1 and not others:
-        return pd.DataFrame(frame.to_numpy(), columns=frame.columns)
-    blocks = [pd.DataFrame(frame[names].to_numpy(), columns=names) for names in alike.values()]
-    return pd.concat([*blocks, pd.DataFrame(others, copy=False)], axis=1)[frame.columns]
+            columns[name] = _values_of(frame.get_column(name))
+    index = name_index(frame.columns)
+    if len(alike) == 1 and not columns:
+        return pd.DataFrame(frame.to_numpy(), columns=index, copy=False)
+    for names in alike.values():
+        columns |= zip(names, frame[names].to_numpy().T, strict=True)
+    table = pd.DataFrame({at: columns[name] for at, name in enumerate(frame.columns)})
+    table.columns = index
+    return table
+
+
+def known_frame(X: Any, names: list[str]) -> nw.DataFrame | None:
+    """Wrap a frame that is not pandas', if it has some rows and just these columns."""
+    if isinstance(X, pd.DataFrame) or not is_frame(X):
+        return None
+    frame = nw.from_native(X, eager_only=True)
+    return frame if frame.columns == names and len(frame) else None
+
+
+def finite_numbers(frame: nw.DataFrame) -> np.ndarray | None:
+    """Return the integer and float columns as one matrix, unless any value is not finite."""
+    names = [name for name, dtype in frame.schema.items() if _is_plain_number(dtype)]
+    values = (frame if len(names) == frame.shape[1] else frame[names]).to_numpy()
+    return values if names and np.isfinite(values).all() else None
+
+
+def _is_plain_number(dtype: Any) -> bool:
+    return dtype.is_float() or dtype.is_integer()
 
 
 def series_values(y: Any) -> Any:
@@ -54,12 +82,21 @@ def series_values(y: Any) -> Any:
 
 
 def _values_of(column: nw.Series) -> Any:
-    if isinstance(column.dtype, nw.Enum):
-        return pd.Categorical(column.to_numpy(), categories=column.dtype.categories)
-    values = column.to_numpy()
-    if column.dtype == nw.Categorical:
-        return pd.Categorical(values)
+    values, dtype = column.to_numpy(), column.dtype
+    if isinstance(dtype, nw.Enum):
+        levels = name_index(dtype.categories)
+        return pd.Categorical.from_codes(levels.get_indexer(name_index(values)), levels)
+    if dtype == nw.Categorical:
+        codes, found = pd.factorize(values, sort=True)
+        return pd.Categorical.from_codes(codes, pd.Index(found, found.dtype), validate=False)
     return values if values.ndim == 1 else list(values)
+
+
+def from_matrix(values: np.ndarray, labels: list[Hashable], library: Any) -> Any:
+    """Build a frame of another library from numbers, none of which is NaN."""
+    return nw.from_dict(
+        dict(zip(map(str, labels), values.T, strict=True)), backend=library
+    ).to_native()
 
 
 def from_pandas(frame: pd.DataFrame, library: Any, X: Any, untouched: dict[int, Hashable]) -> Any:
@@ -72,15 +109,11 @@ def from_pandas(frame: pd.DataFrame, library: Any, X: Any, untouched: dict[int, 
     if given is not None and len(untouched) == frame.shape[1]:
         place = {name: position for position, name in enumerate(given.columns)}
         return given[:, [place[str(untouched[i])] for i in sorted(untouched)]].to_native()
-    is_float = given is None and all(dtype == np.float64 for dtype in frame.dtypes.tolist())
-    if is_float and not np.isnan(values := frame.to_numpy()).any():  # NaN must become null
-        by_name = dict(zip(map(str, frame.columns), values.T, strict=True))
-        return nw.from_dict(by_name, backend=library).to_native()
     columns = {
         str(label): given.get_column(str(untouched[position]))
         if given is not None and position in untouched
-        else _new_series(frame.iloc[:, position], library)
-        for position, label in enumerate(frame.columns)
+        else _new_series(column, library)
+        for position, (label, column) in enumerate(frame.items())
     }
     # Older narwhals hands its own series over as Arrow streams, which polars misreads for dates.
     native = {name: column.to_native() for name, column in columns.items()}

@@ -9,7 +9,9 @@ from sklearn.feature_selection import SelectorMixin
 from sklearn.utils import Tags
 from sklearn.utils.validation import check_is_fitted
 
-from .tables import Table, take_columns
+from .._compat import requested_output
+from .libraries import finite_numbers, known_frame
+from .tables import Table, recorded_names, require_fit, take_columns
 from .transformer import TableTransformer
 
 
@@ -18,6 +20,9 @@ class ColumnSelector(TableTransformer, SelectorMixin):
 
     A subclass ends its `_fit` by calling `_keep`.
     """
+
+    _passes_nan = True
+    """Whether `transform` hands values on without a look at them."""
 
     def _keep(self, support: np.ndarray, advice: str) -> None:
         """Record the choice. ``advice`` tells the user what to change if nothing is left."""
@@ -28,6 +33,27 @@ class ColumnSelector(TableTransformer, SelectorMixin):
             )
         self.support_ = support
         self.dropped_ = list(compress(self._labels_in, ~support))
+
+    def transform(self, X: Any) -> Any:
+        """Keep the chosen columns of a table.
+
+        Parameters
+        ----------
+        X : dataframe or array-like of shape (n_samples, n_features)
+            A table with the columns seen in `fit`.
+
+        Returns
+        -------
+        dataframe or array of shape (n_samples, n_features_out)
+            The same kind of table as ``X``, unless ``set_output`` asks for another.
+        """
+        require_fit(self)
+        stays = requested_output(self) == "default"
+        frame = known_frame(X, recorded_names(self)) if stays else None
+        if frame is not None and (self._passes_nan or finite_numbers(frame) is not None):
+            return frame[:, np.flatnonzero(self.support_).tolist()].to_native()  # it copies nothing
+        table = self._check(X, reset=False)
+        return self._deliver(self._transform(table), table, X)
 
     def _get_support_mask(self) -> np.ndarray:
         check_is_fitted(self)

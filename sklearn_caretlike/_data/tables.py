@@ -12,7 +12,7 @@ from sklearn.utils.validation import check_array, check_is_fitted, validate_data
 from .._compat import input_feature_names, safe_indexing
 from .._messages import quoted, suggestion
 from .columns import column_kind, object_error, to_floats
-from .libraries import is_frame, to_pandas
+from .libraries import finite_numbers, is_frame, known_frame, to_pandas
 
 Table: TypeAlias = pd.DataFrame | np.ndarray | sparse.csr_array | sparse.csr_matrix
 
@@ -57,22 +57,48 @@ def _as_array(X: Any, accept_sparse: bool) -> Table:
     return frame
 
 
+def require_fit(estimator: Any) -> None:
+    """Do as ``check_is_fitted``, but spare a fitted estimator the building of its tags."""
+    if not (hasattr(estimator, "__sklearn_is_fitted__") and estimator.__sklearn_is_fitted__()):
+        check_is_fitted(estimator)
+
+
 def check_table(
     estimator: BaseEstimator, X: Any, *, reset: bool, accept_sparse: bool = False
 ) -> Table:
     """Call `as_table`, then record the columns on the estimator or compare them with its record."""
     if not reset:
-        check_is_fitted(estimator)
-    table = as_table(X, accept_sparse=accept_sparse)
-    named: Table
-    if not (is_frame(X) and isinstance(table, pd.DataFrame)):
-        named = np.broadcast_to(0, table.shape)  # an array has no names, whatever it became
-    elif not _has_text_names(table) and any(isinstance(name, str) for name in table.columns):
-        named = table.set_axis(column_names(table), axis=1)  # scikit-learn refuses mixed names
-    else:
-        named = table
-    validate_data(estimator, named, reset=reset, skip_check_array=True)
+        require_fit(estimator)
+    table, names = as_table(X, accept_sparse=accept_sparse), []
+    if isinstance(table, pd.DataFrame) and is_frame(X):  # an array has no names, whatever it became
+        labels = column_labels(table)
+        names = list(map(str, labels)) if any(isinstance(each, str) for each in labels) else []
+    if reset:
+        estimator.n_features_in_ = table.shape[1]
+        vars(estimator).pop("feature_names_in_", None)
+        if names:
+            estimator.feature_names_in_ = np.array(names, dtype=object)
+    elif names != recorded_names(estimator) or table.shape[1] != estimator.n_features_in_:
+        # scikit-learn's own check takes longer than most predictions, so it only gives the verdict.
+        heading = np.zeros((1, table.shape[1]))
+        heading = pd.DataFrame(heading, columns=names) if names else heading
+        validate_data(estimator, heading, reset=False, skip_check_array=True)
     return table
+
+
+def known_numbers(estimator: BaseEstimator, X: Any) -> np.ndarray | None:
+    """Read a polars table that nothing is wrong with, without the detour through pandas.
+
+    It must have the columns that `fit` saw, and only finite numbers. Else `check_table` is needed.
+    """
+    frame = known_frame(X, recorded_names(estimator))
+    values = None if frame is None else finite_numbers(frame)
+    return values if values is not None and values.shape[1] == estimator.n_features_in_ else None
+
+
+def recorded_names(estimator: BaseEstimator) -> list[str]:
+    """Return the column names that `fit` saw, if it saw any."""
+    return estimator.feature_names_in_.tolist() if hasattr(estimator, "feature_names_in_") else []
 
 
 def column_labels(table: Table) -> list[Hashable]:
@@ -98,10 +124,16 @@ def numeric_mask(table: Table) -> np.ndarray:
     """Mark the columns that hold numbers or bools."""
     if not isinstance(table, pd.DataFrame):
         return np.ones(table.shape[1], dtype=bool)
-    mask = np.array([dtype.kind in "biuf" for dtype in table.dtypes.tolist()])
-    for position in np.flatnonzero(~mask):
-        mask[position] = column_kind(table.iloc[:, position]) == "number"
-    return mask
+    return np.array(
+        [
+            dtype.kind in "biuf"
+            or (
+                not isinstance(dtype, pd.CategoricalDtype | pd.StringDtype)
+                and column_kind(column_at(table, position)) == "number"
+            )
+            for position, dtype in enumerate(table.dtypes.tolist())
+        ]
+    )
 
 
 def float_matrix(table: Table, columns: np.ndarray | None = None) -> Any:
@@ -119,13 +151,17 @@ def float_matrix(table: Table, columns: np.ndarray | None = None) -> Any:
         return np.column_stack([to_floats(column) for _, column in table.items()])
 
 
+def is_finite(values: Any) -> bool:
+    """Say whether a float matrix has neither missing nor infinite values."""
+    return bool(np.isfinite(values.data if sparse.issparse(values) else values).all())
+
+
 def check_finite(values: Any, table: Table, *, allow_nan: bool, columns: Any = None) -> None:
     """Refuse infinities, and missing values unless allowed, naming their columns.
 
     ``values`` is ``float_matrix(table, columns)``.
     """
-    cells = values.data if sparse.issparse(values) else values
-    if np.isfinite(cells).all():
+    if is_finite(values):
         return
     labels = pd.Index(column_labels(table), tupleize_cols=False)
     labels = labels if columns is None else labels[columns]
@@ -178,7 +214,7 @@ def check_numbers(
 
 def take_columns(table: Table, positions: np.ndarray | Sequence[int]) -> Table:
     """Select columns by position."""
-    return table.iloc[:, positions] if isinstance(table, pd.DataFrame) else table[:, positions]
+    return table.take(positions, axis=1) if isinstance(table, pd.DataFrame) else table[:, positions]
 
 
 def take_rows(X: Any, rows: np.ndarray) -> Any:

@@ -12,8 +12,8 @@ from sklearn.utils import Tags
 from sklearn.utils.validation import check_is_fitted
 
 from .._compat import input_feature_names, requested_output
-from .libraries import from_pandas, is_frame, library_of
-from .tables import Table, check_table, column_labels
+from .libraries import from_matrix, from_pandas, is_frame, library_of
+from .tables import Table, check_table, column_labels, is_finite
 
 
 class TableTransformer(TransformerMixin, BaseEstimator, ABC):
@@ -120,19 +120,36 @@ class TableTransformer(TransformerMixin, BaseEstimator, ABC):
         library = requested_output(self)
         if sparse.issparse(output) or (library == "default" and not is_frame(X)):
             return output.to_numpy() if isinstance(output, pd.DataFrame) else output
-        frame = pd.DataFrame(output, copy=False).set_axis(self._labels_out, axis=1)
-        if isinstance(table, pd.DataFrame):
-            frame.index = table.index
         given = library_of(X)
         library = given if library == "default" else library
+        is_new_matrix = isinstance(output, np.ndarray) and not self._untouched()
+        if library != "pandas" and is_new_matrix and is_finite(output):  # NaN must become null
+            return from_matrix(output, self._labels_out, library)
+        frame = self._labelled(output, table)
         if library == "pandas":
             return frame
         same = library == given and hasattr(self, "feature_names_in_")
         return from_pandas(frame, library, X, self._untouched() if same else {})
 
+    def _labelled(self, output: Table, table: Table) -> pd.DataFrame:
+        """Give the output our names and the input's index. Building names is the costly part."""
+        frame = pd.DataFrame(output, copy=False)
+        if isinstance(table, pd.DataFrame):
+            frame.index = table.index
+        named_alike = (
+            each.columns
+            for each in (output, table)
+            if isinstance(each, pd.DataFrame) and each.columns.tolist() == self._labels_out
+        )
+        frame.columns = next(named_alike, self._labels_out)
+        return frame
+
     def _untouched(self) -> dict[int, Hashable]:
         """Map the position of each output column that is an input, as it came, to its label."""
         return {}
+
+    def __sklearn_is_fitted__(self) -> bool:
+        return hasattr(self, "_labels_out")
 
     def __sklearn_tags__(self) -> Tags:
         tags = super().__sklearn_tags__()

@@ -59,7 +59,9 @@ class SupervisedSelector(ColumnSelector):
 
     def _check(self, X: Any, *, reset: bool) -> Table:
         table = super()._check(X, reset=reset)
-        if not reset and not self._takes_nan():
+        if reset:
+            self._passes_nan = self._takes_nan()
+        elif not self._passes_nan:
             numeric = numeric_mask(table)
             check_finite(float_matrix(table, numeric), table, allow_nan=False, columns=numeric)
         return table

@@ -11,7 +11,15 @@ from sklearn.utils import Tags
 from sklearn.utils.validation import check_is_fitted
 
 from .._data.dummies import distinct_names, trained_numbers
-from .._data.tables import Table, check_finite, column_at, float_matrix, numeric_mask, take_columns
+from .._data.tables import (
+    Table,
+    check_finite,
+    column_at,
+    float_matrix,
+    known_numbers,
+    numeric_mask,
+    take_columns,
+)
 from .._data.transformer import TableTransformer
 from .._display.numbers import format_number
 from .._display.report import Block, PrintableEstimator
@@ -132,6 +140,11 @@ class PreProcess(TableTransformer, PrintableEstimator):
         self.freq_cut = freq_cut
         self.unique_cut = unique_cut
         self.random_state = random_state
+
+    def _check(self, X: Any, *, reset: bool) -> Table:
+        changes_all = not reset and self.__sklearn_is_fitted__() and self._changed.all()
+        values = known_numbers(self, X) if changes_all else None
+        return super()._check(X, reset=reset) if values is None else values
 
     def _fit(self, table: Table, y: Any) -> None:
         self.__dict__.pop("sources_", None)  # a failed fit must not leave a mixed state

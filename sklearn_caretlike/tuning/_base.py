@@ -17,7 +17,7 @@ from sklearn.utils.validation import check_is_fitted
 from .._data.libraries import is_frame
 from .._data.outcomes import Task
 from .._data.sample import Sample, check_sample
-from .._data.tables import check_table
+from .._data.tables import check_table, require_fit
 from .._display.plots import plot_profile
 from .._display.report import Block, PrintableEstimator
 from .._messages import check_count, check_method_params
@@ -42,6 +42,7 @@ from ._fitting import (
     for_scoring,
     has_steps,
     may_handle_nan,
+    may_read_names,
 )
 from ._judge import Judge, make_judge
 from ._learner import as_matrix, make_learner
@@ -147,8 +148,9 @@ class BaseTrain(PrintableEstimator):
             for estimator in estimators:  # a grid may swap one model for another
                 check_model_serves(estimator, judge.chooser, judge.needs)
             learner = make_learner(method, estimators, candidates, rows, judge, plan)
-            evaluation = Evaluation(Engine(learner, self.n_jobs, self.verbose), plan, judge)
-            self._choose(evaluation, candidates, estimators)
+            engine = Engine(learner, self.n_jobs, self.verbose)
+            self._choose(Evaluation(engine, plan, judge), candidates, estimators)
+            del learner, engine  # the final fit needs their memory
         else:
             self.results_ = pd.DataFrame(candidates.columns(), index=[0])
             self.resamples_, self.predictions_ = pd.DataFrame(), pd.DataFrame()
@@ -199,6 +201,8 @@ class BaseTrain(PrintableEstimator):
         if not isinstance(winner, Learner):  # another library's model may work in place
             own_rows = training.with_X(deepcopy(training.X))
         self.final_model_ = fit_model(winner, own_rows)
+        self._reads_numbers_only = self._has_own_steps_only and not dict(steps)["dummies"].levels_
+        self._model_reads_names = may_read_names(winner)
         # After any later step, or a sampler, a dummy may no longer be 0 or 1.
         ends_in_dummies = steps and steps[-1][0] == "dummies" and rows.sampling.sampler is None
         if ends_in_dummies and hasattr(winner, "_name_levels"):
@@ -277,7 +281,7 @@ class BaseTrain(PrintableEstimator):
         return state
 
     def _ask(self, X: Any, response: str) -> np.ndarray:
-        check_is_fitted(self)
+        require_fit(self)
         return ask_final_model(self, X, response)
 
     def predict(self, X: Any) -> np.ndarray:
