@@ -13,6 +13,7 @@ from sklearn.exceptions import ConvergenceWarning
 
 from sklearn_caretlike import TrainClassifier, TrainControl, TrainRegressor, train
 from sklearn_caretlike.models import GLMClassifier, GLMRegressor
+from sklearn_caretlike.models._glm_resamples import ResampledGLM
 
 SM_FAMILIES = {
     "gaussian": sm.families.Gaussian,
@@ -172,3 +173,17 @@ def test_all_resamples_at_once_equal_each_alone(seed, family, resampling, twist)
     column = "prob_1" if classifies else "pred"
     rows = quick.predictions_["rowIndex"] > 0  # far out, the outlier magnifies rounding errors
     assert_allclose(quick.predictions_[column][rows], plain.predictions_[column][rows], atol=1e-6)
+
+
+@pytest.mark.parametrize("family", ["gaussian", "poisson"])
+@pytest.mark.parametrize("intercept", [True, False])
+def test_a_resample_that_lacks_levels_is_fitted_with_the_others(family, intercept, monkeypatch):
+    X, y, _ = simulate(0, family)
+    X, y = np.column_stack([np.eye(len(y))[:, :3], X]), y + 1
+    kept, held = np.arange(2, 100), np.r_[:2, 100 : len(y)]
+    monkeypatch.delattr(ResampledGLM, "_fit_alone")
+    settings = {"family": family, "intercept": intercept}
+    quick = TrainRegressor("glm", cv=[(kept, held)], method_params=settings).fit(X, y)
+    design = sm.add_constant(X[:, 2:]) if intercept else X[:, 2:]
+    expected = sm.GLM(y[kept], design[kept], SM_FAMILIES[family]()).fit().predict(design[held])
+    assert_allclose(quick.predictions_["pred"], expected, rtol=1e-6)

@@ -43,8 +43,8 @@ def refit(estimator: Any, X: Any, y: Any) -> Any:
 
 
 def _uses(interface: str, fits: list[Callable], verb: str, X: Any) -> Iterator[Case]:
+    applied = [getattr(fit(), verb) for fit in fits]  # first, so that it loads any kernels
     yield Case(interface, "fit", *fits)
-    applied = [getattr(fit(), verb) for fit in fits]
     yield Case(interface, "all rows", *(partial(call, X) for call in applied))
     yield Case(interface, "one row", *(partial(call, X[:1]) for call in applied))
 

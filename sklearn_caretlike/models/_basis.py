@@ -5,12 +5,13 @@ dealt with once, and each later system of equations is well conditioned.
 """
 
 from dataclasses import dataclass
+from functools import reduce
 
 import numpy as np
 
 from .._aliasing import ALIASED_BELOW, ROUNDING_ERROR, inverse_root, skip_aliased
 from .._limits import check_decomposable
-from ._families import ROWS_PER_BATCH, weighted_gram
+from ._batches import row_batches
 
 
 @dataclass(frozen=True)
@@ -30,13 +31,13 @@ def orthonormal_basis(X: np.ndarray, weights: np.ndarray | None, intercept: bool
     n_rows, n_columns = X.shape
     shares = np.full(n_rows, 1 / n_rows) if weights is None else weights / weights.sum()
     center = shares @ X if intercept else np.zeros(n_columns)
-    design = np.empty((n_rows, 1 + n_columns))
-    design[:, 0] = intercept
-    np.subtract(X, center, out=design[:, 1:])
+    batches = row_batches(X)  # so that Z is the only copy of a tall table
     if n_columns < n_rows:
-        gram = design.T @ design / n_rows if weights is None else weighted_gram(design, shares)
+        parts = (_design(X[rows], center, intercept, np.sqrt(shares[rows])) for rows in batches)
+        gram = reduce(np.add, (part.T @ part for part in parts))
         mean, square = gram[0], gram.diagonal()
     else:
+        design = _design(X, center, intercept)
         gram, mean, square = None, (shares * design[:, 0]) @ design, shares @ design**2
     # Rounding leaves a constant column at a tiny constant, which is not spread.
     spread = np.sqrt(np.maximum(square - np.append(0, mean[1:]) ** 2, 0))
@@ -47,22 +48,24 @@ def orthonormal_basis(X: np.ndarray, weights: np.ndarray | None, intercept: bool
     spread, noise = spread[kept], noise[kept]
     inverse = None if gram is None else inverse_root(gram[kept][:, kept] / np.outer(spread, spread))
     if inverse is None:
-        scaled = design[:, kept] * np.sqrt(shares)[:, None] / spread
+        scaled = _design(X, center, intercept, np.sqrt(shares))[:, kept]
+        scaled /= spread
         independent, inverse = skip_aliased(scaled, np.maximum(ALIASED_BELOW, noise / spread))
         kept, spread = kept[independent], spread[independent]
     rotation = np.zeros((1 + n_columns, len(kept)))
     rotation[kept] = inverse / spread[:, None]
-    Z = _rotated(design, rotation)
+    Z = np.empty((n_rows, len(kept)))
+    for rows in batches:
+        np.matmul(_design(X[rows], center, intercept), rotation, out=Z[rows])
     rotation[0] -= center @ rotation[1:]
     return Basis(Z, rotation, np.bincount(kept, minlength=1 + n_columns) > 0)
 
 
-def _rotated(design: np.ndarray, rotation: np.ndarray) -> np.ndarray:
-    """Return the product. A tall design is overwritten with it, to save a copy of the table."""
-    if len(design) <= ROWS_PER_BATCH:
-        return design @ rotation
-    product = design[:, : rotation.shape[1]]
-    for first in range(0, len(design), ROWS_PER_BATCH):
-        rows = slice(first, first + ROWS_PER_BATCH)
-        product[rows] = design[rows] @ rotation
-    return np.ascontiguousarray(product)
+def _design(
+    X: np.ndarray, center: np.ndarray, intercept: bool, roots: np.ndarray | None = None
+) -> np.ndarray:
+    """Return ``[1, X - center]``, times any ``roots``. It keeps the layout, as turning is slow."""
+    design = np.empty_like(X, float, shape=(len(X), 1 + X.shape[1]))
+    design[:, 0] = intercept
+    np.subtract(X, center, out=design[:, 1:])
+    return design if roots is None else np.multiply(design, roots[:, None], out=design)

@@ -7,10 +7,9 @@ import numpy as np
 from scipy.special import gammaln, xlogy
 
 from .._messages import check_choice
+from ._batches import row_batches
 
 LARGEST_EXPONENT = 700.0
-
-ROWS_PER_BATCH = 2**13
 
 
 class Family:
@@ -240,8 +239,10 @@ def class_probabilities(eta: np.ndarray) -> np.ndarray:
 
 def weighted_gram(Z: np.ndarray, weights: np.ndarray) -> np.ndarray:
     """Return Z' diag(weights) Z, as the symmetric product that BLAS does in half the time."""
-    if len(Z) > ROWS_PER_BATCH:  # so that a tall table is never copied whole
-        half = len(Z) // 2
-        return weighted_gram(Z[:half], weights[:half]) + weighted_gram(Z[half:], weights[half:])
-    scaled = Z * np.sqrt(weights)[:, None]
-    return scaled.T @ scaled
+    gram = np.zeros((Z.shape[1], Z.shape[1]))
+    for rows in row_batches(Z):
+        used = weights[rows] != 0
+        scaled = Z[rows].compress(used, axis=0)
+        scaled *= np.sqrt(weights[rows][used])[:, None]
+        gram += scaled.T @ scaled
+    return gram

@@ -1,7 +1,8 @@
 """Fit a generalised linear model to many resamples of one table at once.
 
 A resample is a vector of row weights. In a basis that is orthonormal for the whole table, each
-resample's Gram matrix is close to the identity, unless the resample has lost a direction. Such a
+resample's Gram matrix is close to the identity, unless the resample has lost a direction. The usual
+cause is a dummy whose rare level it lacks, and that coefficient is held at 0. Any other such
 resample, or one whose likelihood has no maximum, is fitted alone, as the estimator would fit it.
 """
 
@@ -12,7 +13,7 @@ from scipy.linalg import lapack
 
 from .._data.sample import Predictions, Sample, Split
 from ._basis import orthonormal_basis
-from ._families import ROWS_PER_BATCH, Family, class_probabilities
+from ._families import Family, class_probabilities, weighted_gram
 from ._newton import maximise_likelihood
 
 LOST_DIRECTION = 1e-3
@@ -31,7 +32,8 @@ class ResampledGLM:
         self.start: np.ndarray | None = None
         if len(self.y) > 1 or sample.X.shape[1] >= len(sample):
             return
-        self.Z = orthonormal_basis(sample.X, sample.weights, intercept).Z
+        basis = orthonormal_basis(sample.X, sample.weights, intercept)
+        self.Z, self.to_slopes = basis.Z, basis.to_coefficients[1:]
         used = slice(None) if sample.weights is None else sample.weights > 0
         whole = maximise_likelihood(
             self.Z[used], self.y[:, used], self.weights[used], family, intercept
@@ -90,41 +92,42 @@ class ResampledGLM:
 
     def _fit_together(self, weights: np.ndarray) -> dict[int, np.ndarray]:
         """Return, by number, the linear predictor of each resample that has a clear maximum."""
-        factors = {number: self._factor(row) for number, row in enumerate(weights)}
-        numbers = np.array([number for number, factor in factors.items() if factor is not None])
-        if not len(numbers):
+        curvatures = {n: found for n, row in enumerate(weights) if (found := self._curvature(row))}
+        if not curvatures:
             return {}
+        numbers = np.array(list(curvatures))
+        factors, shifts = zip(*curvatures.values(), strict=True)
         weights = weights if len(numbers) == len(weights) else weights[numbers]
         gradients = (weights * self.residuals) @ self.Z
         if self.family.name == "gaussian":
-            steps = [
-                lapack.dpotrs(factors[n], g)[0] for n, g in zip(numbers, gradients, strict=True)
-            ]
-            fits = self.start + np.array(steps)
+            steps = [lapack.dpotrs(*each)[0] for each in zip(factors, gradients, strict=True)]
+            fits, converged = self.start + np.array(steps), np.ones(len(numbers), dtype=bool)
         else:
-            roots = np.array([lapack.dtrtri(factors[number])[0] for number in numbers])
+            roots = np.array([lapack.dtrtri(factor)[0] for factor in factors])
             fits, converged = self._iterate(weights, gradients, roots @ roots.transpose(0, 2, 1))
-            numbers, fits = numbers[converged], fits[converged]
-        return dict(zip(numbers.tolist(), fits @ self.Z.T, strict=True))
+        etas = (fits - shifts)[converged] @ self.Z.T
+        return dict(zip(numbers[converged].tolist(), etas, strict=True))
 
-    def _factor(self, weights: np.ndarray) -> np.ndarray | None:
-        """Factorise a resample's Hessian at the start, unless it is close to singular."""
+    def _curvature(self, weights: np.ndarray) -> tuple[np.ndarray, np.ndarray] | None:
+        """Factorise a resample's Hessian at the start, unless it is close to singular.
+
+        Also return the shift that takes the slopes of its empty columns from the start to 0.
+        """
         rows = weights.nonzero()[0]
         if 4 * len(rows) > 3 * len(weights) and (weights <= self.weights).all():
             removed = self.weights - weights  # a fold is the whole less its few held-out rows
-            hessian = self.hessian - self._gram(removed, removed.nonzero()[0])
+            hessian = self.hessian - weighted_gram(self.Z, removed * self.variance)
         else:
-            hessian = self._gram(weights, rows)
-        factor, failed = lapack.dpotrf(hessian)
-        pivots = factor.diagonal()
-        return None if failed or pivots.min() <= LOST_DIRECTION * pivots.max() else factor
-
-    def _gram(self, weights: np.ndarray, rows: np.ndarray) -> np.ndarray:
-        if len(rows) > ROWS_PER_BATCH:
-            return np.add(*(self._gram(weights, half) for half in np.array_split(rows, 2)))
-        scaled = self.Z.take(rows, axis=0)
-        scaled *= np.sqrt(weights[rows] * self.variance[rows])[:, None]
-        return scaled.T @ scaled
+            hessian = weighted_gram(self.Z, weights * self.variance)
+        if (factor := _clear_factor(hessian)) is not None:
+            return factor, np.zeros(len(factor))
+        # The loss does not depend on those slopes, so a penalty on them changes nothing else.
+        held = self.to_slopes[self.to_slopes.any(axis=1) & ~self.sample.X[rows].any(axis=0)]
+        held /= np.linalg.norm(held, axis=1, keepdims=True)
+        penalty = hessian.diagonal().max() * held.T @ held
+        if (factor := _clear_factor(hessian + penalty)) is None:
+            return None
+        return factor, lapack.dpotrs(factor, penalty @ self.start)[0]
 
     def _iterate(
         self, weights: np.ndarray, gradients: np.ndarray, inverses: np.ndarray
@@ -147,6 +150,12 @@ class ResampledGLM:
                 previous, gradients = gradients, residuals @ self.Z
                 _update_inverses(inverses, steps, previous - gradients)
         return fits, converged
+
+
+def _clear_factor(hessian: np.ndarray) -> np.ndarray | None:
+    factor, failed = lapack.dpotrf(hessian)
+    pivots = factor.diagonal()
+    return None if failed or pivots.min() <= LOST_DIRECTION * pivots.max() else factor
 
 
 def _leaves_one_out(split: Split, n_rows: int) -> bool:

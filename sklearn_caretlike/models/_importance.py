@@ -9,6 +9,7 @@ from scipy.special import chdtrc, ndtri
 from sklearn.linear_model import LogisticRegression, Ridge
 
 from .._data.sample import Sample
+from ._batches import row_batches
 
 Groups: TypeAlias = Sequence[Sequence[int]]
 """For each original column, the model's columns that come from it. None of them is empty."""
@@ -61,6 +62,11 @@ def needed(sample: Sample | None, model: Any) -> Sample:
     return sample
 
 
+def column_means(X: np.ndarray, weights: np.ndarray | None) -> np.ndarray:
+    """Do as ``np.average``, without its weighted copy of the table."""
+    return X.mean(axis=0) if weights is None else weights @ X / weights.sum()
+
+
 def spread(X: Any, weights: np.ndarray | None) -> np.ndarray:
     """Return the standard deviation (over n) of each column; 0 if it is only rounding error."""
     shares = np.full(X.shape[0], 1 / X.shape[0]) if weights is None else weights / weights.sum()
@@ -68,8 +74,12 @@ def spread(X: Any, weights: np.ndarray | None) -> np.ndarray:
     if sparse.issparse(X):
         deviation = np.sqrt(np.maximum(shares @ X.power(2) - mean**2, 0))
         return np.where(deviation > 1e-7 * np.abs(mean), deviation, 0)
-    centered = X - mean
-    deviation = np.sqrt(np.maximum(shares @ centered**2 - (shares @ centered) ** 2, 0))
+    offset, square = np.zeros((2, X.shape[1]))
+    for rows in row_batches(X):
+        centered = X[rows] - mean
+        offset += shares[rows] @ centered
+        square += shares[rows] @ np.square(centered, out=centered)
+    deviation = np.sqrt(np.maximum(square - offset**2, 0))
     return np.where(deviation > 1e-14 * np.abs(mean), deviation, 0)
 
 
@@ -79,7 +89,7 @@ def standardised(sample: Sample) -> Sample:
     factor = np.divide(1, deviation, out=np.zeros_like(deviation), where=deviation > 0)
     if sparse.issparse(sample.X):
         return sample.with_X(sample.X.multiply(factor).tocsr())
-    return sample.with_X((sample.X - np.average(sample.X, 0, sample.weights)) * factor)
+    return sample.with_X((sample.X - column_means(sample.X, sample.weights)) * factor)
 
 
 def dense_slopes(coef: Any) -> np.ndarray:

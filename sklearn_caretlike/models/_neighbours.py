@@ -157,7 +157,7 @@ class _KNN(Learner):
         self._index = _index(self._known[0])
 
     def _predict(self, X: Any) -> np.ndarray:
-        means = _neighbour_means(self._index, self._known, X, np.array([self.k_]), self.k_ + 4)[0]
+        means = _neighbour_means(self._index, self._known, X, np.array([self.k_]), self.k_ + 2)[0]
         return means[:, 0] if self._task == "regression" else means.round(SHARE_DIGITS)
 
 

@@ -9,7 +9,6 @@ from typing import Any
 import numpy as np
 from scipy.linalg import cho_factor, cho_solve
 from scipy.optimize import minimize
-from scipy.special import expit
 from sklearn.exceptions import ConvergenceWarning
 from sklearn.utils import check_random_state
 
@@ -18,19 +17,23 @@ from .._limits import check_limit, check_repeats
 from .._messages import check_count, check_number, warn
 from .._public import public
 from ._base import Classifier, Learner, Regressor
-from ._importance import Groups, Importance, spread
+from ._families import Binomial
+from ._importance import Groups, Importance, column_means, spread
 from ._newton import check_model_size
-from ._weights import row_sizes
+from ._weights import distinct_rows, row_sizes
 
 MOST_NEWTON_STEPS = 200
 START_RANGE = 0.7
 MAX_UNITS = 2_000
 MAX_WEIGHTS = 2_000_000
+_LOGISTIC = Binomial()
 
 
 def _with_ones(X: np.ndarray) -> np.ndarray:
     """Return (1 + columns, rows). With rows last, sums over classes and units are quick."""
-    return np.vstack([np.ones(len(X)), X.T])
+    Z = np.ones((1 + X.shape[1], len(X)))
+    Z[1:] = X.T
+    return Z
 
 
 def _log_probabilities(outputs: np.ndarray, n_classes: int) -> np.ndarray:
@@ -45,6 +48,9 @@ def _log_loss(
     outputs: np.ndarray, targets: np.ndarray, weights: np.ndarray
 ) -> tuple[float, np.ndarray]:
     """Return the summed loss against class indicators, and its gradient in the outputs."""
+    if len(outputs) == 1:
+        errors = _LOGISTIC.mean(outputs) - targets[1]
+        return _LOGISTIC.loss(targets[1], outputs) @ weights / 2, errors * weights
     logs = _log_probabilities(outputs, len(targets))
     gradient = (np.exp(logs) - targets)[-len(outputs) :] * weights
     return -(targets * logs).sum(axis=0) @ weights, gradient
@@ -124,9 +130,10 @@ class MultinomClassifier(Classifier):
         weights = row_sizes(sample)
         check_model_size(len(sample.labels) - 1, min(len(sample), 1 + sample.X.shape[1]))
         # A rotation leaves the penalty as it is, and gives at most as many columns as rows.
-        axes, lengths, scores = np.linalg.svd(_with_ones(sample.X), full_matrices=False)
+        Z = _with_ones(sample.X)
+        axes = np.linalg.eigh(Z @ Z.T)[1] if len(Z) < len(sample) else np.linalg.qr(Z)[0]
         targets = np.eye(len(sample.labels))[:, sample.y]
-        coef = _penalised_logit(lengths[:, None] * scores, targets, weights, decay) @ axes.T
+        coef = _penalised_logit(axes.T @ Z, targets, weights, decay) @ axes.T
         if len(coef) > 1:
             coef = np.vstack([np.zeros(coef.shape[1]), coef])
         self.intercept_, self.coef_ = coef[:, 0], coef[:, 1:]
@@ -137,7 +144,7 @@ class MultinomClassifier(Classifier):
 
 
 def _forward(hidden: np.ndarray, output: np.ndarray, Z: np.ndarray) -> tuple[np.ndarray, ...]:
-    units = expit(hidden @ Z)
+    units = _LOGISTIC.mean(hidden @ Z)
     return units, output[:, 1:] @ units + output[:, :1]
 
 
@@ -167,12 +174,9 @@ class _Network(Learner):
             sample = sample.take(np.flatnonzero(sample.weights))
         given = row_sizes(sample)
         # Merging copies saves a third of a bootstrap's work, and makes a weight equal a repeat.
-        table, position = np.unique(
-            np.column_stack([sample.X, sample.y]), axis=0, return_inverse=True
-        )
-        position = position.ravel()
+        table, position = distinct_rows(np.column_stack([sample.X, sample.y]))
         weights = np.bincount(position, given)
-        mean, deviation = np.average(table, 0, weights), spread(table, weights)
+        mean, deviation = column_means(table, weights), spread(table, weights)
         factor = np.divide(1, deviation, out=np.zeros_like(deviation), where=deviation > 0)
         self._mean, self._factor = mean[:-1], factor[:-1]
         if sample.classes is None:

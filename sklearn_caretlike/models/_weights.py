@@ -24,9 +24,15 @@ def row_sizes(sample: Sample) -> np.ndarray:
     return size_weights(sample.weights, np.arange(len(sample)), len(sample))
 
 
-def merge_copies(table: np.ndarray, weights: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-    """Return the distinct rows in a fixed order, and the total weight of each."""
+def distinct_rows(table: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """Return the distinct rows in a fixed order, and the position of every row among them."""
     table = np.ascontiguousarray(table + 0.0)  # -0.0 becomes 0.0
     as_bytes = table.view(f"V{table[0].nbytes}").ravel()
     _, first, copy_of = np.unique(as_bytes, return_index=True, return_inverse=True)
-    return table[first], np.bincount(copy_of, weights)
+    return table[first], copy_of
+
+
+def merge_copies(table: np.ndarray, weights: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """Return the distinct rows in a fixed order, and the total weight of each."""
+    distinct, copy_of = distinct_rows(table)
+    return distinct, np.bincount(copy_of, weights)

@@ -9,7 +9,7 @@ from sklearn.exceptions import ConvergenceWarning
 
 from .._data.tables import columns_where
 from .._messages import quoted, warn
-from ._scaling import extremes
+from ._scaling import extremes, subtract
 
 MAX_ITERATIONS = 1000
 NEGLIGIBLE_SHARE = 1e-12
@@ -56,7 +56,8 @@ def learn_ica(values: np.ndarray, principal: dict[str, Any], seed: int) -> dict[
 def project(values: np.ndarray, state: dict[str, Any]) -> np.ndarray:
     """Return the rows' scores on the components."""
     _check_complete(values, state["labels"])
-    return (values - state["means"]) @ state["rotation"]
+    scores = values @ state["rotation"]  # earlier steps have left the means small
+    return subtract(scores, state["means"] @ state["rotation"])
 
 
 def _check_complete(values: np.ndarray, labels: Sequence[Hashable]) -> None:

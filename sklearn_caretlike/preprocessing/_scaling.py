@@ -48,8 +48,9 @@ def deviations(values: Any) -> np.ndarray:
     if sparse.issparse(values):
         squares = mean_variance_axis(divide(values.copy(), width), axis=0)[1] * counts
     else:
-        residuals = (values - means(values)) / width
-        residuals[np.isnan(residuals)] = 0
+        residuals = divide(values - means(values), width)
+        if (counts < len(values)).any():
+            residuals[np.isnan(residuals)] = 0
         squares = np.einsum("ij,ij->j", residuals, residuals)
     return np.where(varies, width * np.sqrt(squares / np.maximum(counts - 1, 1)), 1)
 
@@ -58,7 +59,8 @@ def _counts(values: Any) -> np.ndarray:
     n_rows, n_columns = values.shape
     if sparse.issparse(values):
         return n_rows - np.bincount(values.indices[np.isnan(values.data)], minlength=n_columns)
-    return n_rows - np.isnan(values).sum(axis=0)
+    missing = np.isnan(values)
+    return n_rows - missing.sum(axis=0) if missing.any() else np.full(n_columns, n_rows)
 
 
 def subtract(values: np.ndarray, centres: np.ndarray) -> np.ndarray:

@@ -7,8 +7,9 @@ import numpy as np
 from scipy import sparse
 
 from ..._data.sample import Sample
+from .._batches import row_batches
 from .._families import Family
-from .._importance import spread
+from .._importance import column_means, spread
 from .layout import Columns
 
 LARGEST_HESSIAN = 600
@@ -32,11 +33,12 @@ class Design:
                 sparse.hstack([np.ones((len(sample), 1)), X.multiply(self.factor)])
             )
         else:
-            self.center = np.average(X, 0, sample.weights)
+            self.center = column_means(X, sample.weights)
             is_wide = X.shape[1] >= min(len(sample), LARGEST_HESSIAN / len(self.y))
             self.Z = np.empty((len(sample), 1 + X.shape[1]), order="F" if is_wide else "C")
             self.Z[:, 0] = 1
-            np.multiply(X - self.center, self.factor, out=self.Z[:, 1:])
+            np.subtract(X, self.center, out=self.Z[:, 1:])
+            self.Z[:, 1:] *= self.factor
         self.has_hessian = not sparse.issparse(X) and not is_wide
         self.has_root = not sparse.issparse(X) and is_wide and len(self.y) == 1
         self.n_coefficients = len(self.y) * self.Z.shape[1]
@@ -56,7 +58,8 @@ class Design:
 
     def spreads(self, shares: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
         """Return each weighting's SD of every column of ``Z``, and whether all are clear."""
-        squares = shares @ (self.Z * self.Z)
+        parts = [slice(None)] if sparse.issparse(self.Z) else row_batches(self.Z)
+        squares = sum(shares[:, rows] @ self.Z[rows] ** 2 for rows in parts)
         variance = squares - (shares @ self.Z) ** 2
         varies = variance > CONSTANT_BELOW * squares
         varies[:, 0] = False

@@ -78,7 +78,7 @@ class Solver:
         self.is_exact = self.is_linear and design.has_hessian
         if self.is_exact:  # one Gram matrix serves a weighting's problems for good
             self.of, self.is_stale[:] = of, False
-            self.hessians = np.array([weighted_gram(design.Z[w > 0], w[w > 0]) for w in shares])
+            self.hessians = np.array([weighted_gram(design.Z, row) for row in shares])
             self.moments = (self.shares * design.y) @ design.Z
         elif design.has_hessian:
             self.of, self.hessians = self.everyone, np.empty((len(of), size, size))
