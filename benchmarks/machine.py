@@ -9,6 +9,7 @@ from functools import partial
 from timeit import timeit
 from typing import Any
 
+from joblib.externals.loky import get_reusable_executor
 from sklearn.ensemble import RandomForestRegressor
 
 from benchmarks.problems import simulate
@@ -43,11 +44,14 @@ def _two_cores(method: Any, shape: tuple[int, int], goal: str, **settings: Any) 
     fit = partial(
         train, "y ~ .", simulate(*shape, "regression"), method, random_state=0, **settings
     )
+    get_reusable_executor().shutdown()  # so that the first call has to start its processes
+    fit(cv=2)  # loads any kernels
     runs = [
         [timeit(partial(fit, n_jobs=n_jobs), number=1) for n_jobs in (1, 2)] for _ in range(REPEATS)
     ]
     alone, shared = (statistics.median(times) for times in zip(*runs, strict=True))
-    return f"{alone / shared:.2f} times as fast, from {alone:.3g} s", goal
+    first = f"{alone / runs[0][1]:.2f} in the first call"
+    return f"{alone / shared:.2f} times as fast ({first}), from {alone:.3g} s", goal
 
 
 MEASURES = {

@@ -1,7 +1,7 @@
 """Show how time and memory grow, beside scikit-learn's.
 
 Each case runs at a tenth of its size and at full size, each time in a fresh process with one
-thread. Time is CPU time. Memory is the peak of the process, with the libraries and the data.
+thread. Time is CPU time. Memory is what the work adds to the peak of the process.
 """
 
 import resource
@@ -174,17 +174,20 @@ CASES = {
 NAMES = list(CASES)
 
 
+def peak_megabytes() -> float:
+    return resource.getrusage(resource.RUSAGE_SELF).ru_maxrss * BYTES_IN_RSS_UNIT / 1e6
+
+
 def measure(name: str, who: str, divisor: int) -> tuple[float, float]:
-    """Return the CPU seconds of a case, and the peak megabytes of this process."""
+    """Return the CPU seconds of a case, and the megabytes that it adds."""
     warnings.simplefilter("ignore")
     work = getattr(CASES[name], who)
     with threadpool_limits(1):
         work(*simulate(*WARM_UP_SHAPE))  # loads the compiled code
         data = simulate(*CASES[name].shape(divisor))
-        start = process_time()
+        before, start = peak_megabytes(), process_time()
         work(*data)
-        seconds = process_time() - start
-    return seconds, resource.getrusage(resource.RUSAGE_SELF).ru_maxrss * BYTES_IN_RSS_UNIT / 1e6
+        return process_time() - start, peak_megabytes() - before
 
 
 def run(name: str) -> list[dict[str, str]]:

@@ -10,6 +10,7 @@ from sklearn_caretlike import TrainClassifier, TrainControl, TrainRegressor
 from sklearn_caretlike.models import GLMRegressor, _neighbours
 from sklearn_caretlike.models._basis import orthonormal_basis
 from sklearn_caretlike.models._glm_resamples import ResampledGLM
+from sklearn_caretlike.tuning._engine import Engine
 
 HUGE = 10**9
 
@@ -74,6 +75,13 @@ def test_a_table_too_large_for_the_method_is_refused(method, job, message):
 def test_a_thousand_classes_are_refused_where_they_cannot_fit(method):
     with pytest.raises(ValueError, match=r"(classes|slopes) is [\d,]+, and the limit is"):
         fit(method, rows=5_000, classes=1_000)
+
+
+@pytest.mark.parametrize(("method", "rows"), [("svmRadial", 76_000), ("gaussprRadial", 10_100)])
+def test_rows_that_only_the_final_fit_has_too_many_of_are_refused_first(method, rows, monkeypatch):
+    monkeypatch.delattr(Engine, "run")
+    with pytest.raises(ValueError, match=f"is {rows:,}, and the limit is"):
+        fit(method, rows=rows, cv=10)
 
 
 def test_a_table_too_large_both_ways_is_refused_before_it_is_copied():

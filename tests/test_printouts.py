@@ -144,3 +144,20 @@ def test_the_bar_shows_only_where_someone_waits(monkeypatch, place, is_long, ver
 def test_a_line_break_in_a_name_keeps_the_table_aligned():
     cells = pd.DataFrame({"net\r\npay": ["1", "2"]}, index=["a\nb", "c\td"])
     assert to_text([Grid(cells)]).splitlines() == ["     net pay", "a b        1", "c d        2"]
+
+
+@pytest.mark.parametrize(
+    ("method", "name", "values", "edges"),
+    [
+        ("glmnet", "alpha", [0, 0.5, 1], [False, False, False]),
+        ("glmnet", "alpha", [0.1, 0.5, 0.9], [True, False, True]),
+        ("pls", "ncomp", [1, 2, 3], [False, False, False]),
+        ("knn", "k", [1, 2, 3], [False, False, True]),
+    ],
+)
+def test_no_wider_grid_is_advised_where_there_is_none(method, name, values, edges):
+    X = np.random.default_rng(0).normal(size=(20, 3))
+    for value, edge in zip(values, edges, strict=True):
+        model = TrainRegressor(method, cv=2, tune_grid={name: values}, random_state=0)
+        model.set_params(selection=lambda table, v=value: table[name].tolist().index(v))
+        assert ("edge" in str(model.fit(X, X[:, 0] + X[:, 1] ** 2))) == edge

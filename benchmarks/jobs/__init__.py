@@ -9,6 +9,7 @@ import os
 import shutil
 
 from benchmarks.jobs import (
+    any_estimator,
     boosting,
     classic_models,
     filters,
@@ -32,6 +33,7 @@ FAMILIES = [
     kernels,
     selection,
     filters,
+    any_estimator,
     preprocess,
     stepwise,
     classic_models,

@@ -1,13 +1,11 @@
-"""Components, discriminants and networks, each beside ``GridSearchCV`` over the same estimator."""
+"""Components, discriminants and networks, beside caret and a search over the same estimator."""
 
 from itertools import islice
 
-from sklearn.metrics import accuracy_score, root_mean_squared_error
-
-from benchmarks.jobs.contenders import both_interfaces, grid_search
+from benchmarks.jobs.contenders import both_interfaces, grid_search, task_settings
 from benchmarks.jobs.harness import Job
 from benchmarks.problems import simulated_problems
-from sklearn_caretlike import TrainClassifier, TrainControl, TrainRegressor, models
+from sklearn_caretlike import TrainControl, models
 
 FIVE_FOLDS = TrainControl("cv", 5, random_state=0)
 COMPONENTS = {"ncomp": list(range(1, 11))}
@@ -15,17 +13,14 @@ NETWORKS = {"size": [1, 3], "decay": [0.1, 1.0]}
 
 
 def job(method: str, estimator: object, grid: dict[str, list]) -> Job:
-    task, trainer, score, scoring = (
-        ("classification", TrainClassifier, accuracy_score, "accuracy")
-        if hasattr(estimator, "predict_proba")
-        else ("regression", TrainRegressor, root_mean_squared_error, "neg_root_mean_squared_error")
-    )
+    task, trainer, score, scoring = task_settings(estimator)
     return Job(
         problems=lambda: (p.tuning(grid) for p in islice(simulated_problems(task, FIVE_FOLDS), 1)),
         score=score,
         goal=1,
         ours=both_interfaces(trainer, method),
         peers={"GridSearchCV": grid_search(estimator, grid, scoring)},
+        r_file=None if method == "naive_bayes" else "classic_models.R",
     )
 
 

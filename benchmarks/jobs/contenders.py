@@ -5,15 +5,23 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
-from sklearn.base import BaseEstimator
+from sklearn.base import BaseEstimator, is_classifier
+from sklearn.metrics import accuracy_score, root_mean_squared_error
 from sklearn.model_selection import GridSearchCV
 
 from benchmarks.jobs.harness import Contender
 from benchmarks.problems import Problem
-from sklearn_caretlike import train
+from sklearn_caretlike import TrainClassifier, TrainRegressor, train
 
 
-def both_interfaces(estimator: type, method: str, **params: Any) -> dict[str, Contender]:
+def task_settings(estimator: BaseEstimator) -> tuple[str, type, Callable, str]:
+    """Return an estimator's task, with its trainer, its held-out score and that score's scorer."""
+    if is_classifier(estimator):
+        return "classification", TrainClassifier, accuracy_score, "accuracy"
+    return "regression", TrainRegressor, root_mean_squared_error, "neg_root_mean_squared_error"
+
+
+def both_interfaces(estimator: type, method: Any, **params: Any) -> dict[str, Contender]:
     """Tune a method through a formula, and through ``TrainRegressor`` or ``TrainClassifier``."""
 
     def settings(problem: Problem) -> dict[str, Any]:

@@ -14,7 +14,7 @@ from ..models import (
     XGBTreeRegressor,
 )
 from ..models._boosting.stages import predict_stages
-from ._method import Grid, GridInput, Method, Shortcut
+from ._method import Grid, GridInput, Method, Shortcut, at_least
 
 USUAL_ROUNDS = 100
 ROUNDS_STEP = 50
@@ -89,6 +89,7 @@ METHODS = [
             ),
         },
         simplest_first={"n.trees": 1, "interaction.depth": 1, "shrinkage": 1, "n.minobsinnode": -1},
+        bounds=at_least(**{"interaction.depth": 1, "n.minobsinnode": 1}),
         shortcut=Shortcut(predict_stages, ("n.trees",)),
         ignores_scale=True,
     ),
@@ -103,6 +104,7 @@ METHODS = [
             "maxdepth": given.rng.integers(1, 7, given.length),
         },
         simplest_first={"nIter": 1, "maxdepth": 1, "nu": 1},
+        bounds=at_least(maxdepth=1),
         shortcut=Shortcut(predict_stages, ("nIter",)),
     ),
     Method(
@@ -131,6 +133,11 @@ METHODS = [
             "gamma": -1,
             "colsample_bytree": 1,
             "min_child_weight": -1,
+        },
+        bounds=lambda given: {
+            "max_depth": (1, np.inf),
+            "gamma": (0, np.inf),
+            **dict.fromkeys(["colsample_bytree", "subsample"], (0, 1)),
         },
         shortcut=Shortcut(predict_stages, ("nrounds",)),
     ),

@@ -26,6 +26,7 @@ _PLS = Method(
         "ncomp": given.rng.integers(1, _most_components(given) + 1, given.length)
     },
     simplest_first={"ncomp": 1},
+    bounds=lambda given: {"ncomp": (1, _most_components(given))},
     shortcut=Shortcut(predict_component_counts, ("ncomp",)),
     releases_gil=True,
 )

@@ -14,7 +14,7 @@ from ..models import (
 )
 from ..models._kernels.base import predict_with_one_kernel
 from ..models._kernels.rows import Rows, sigma_range
-from ._method import Grid, GridInput, Method, Shortcut
+from ._method import Grid, GridInput, Method, Shortcut, at_least
 
 HIGHEST_COST_POWER = 17
 
@@ -60,6 +60,7 @@ def _svm(kernel: str, label: str, simplest_first: dict[str, int], **search: Any)
         classifier=partial(_classifier, SVMClassifier, "epsilon", kernel=kernel),
         parameters={name: name for name in (*simplest_first, "epsilon")},
         simplest_first={**simplest_first, "epsilon": -1},
+        bounds=at_least(degree=1, offset=0, epsilon=0),
         shortcut=Shortcut(predict_with_one_kernel, ("C", "epsilon")),
         releases_gil=True,
         **search,

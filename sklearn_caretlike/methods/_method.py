@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import KW_ONLY, dataclass, field
+from functools import partial
 from typing import Any, TypeAlias
 
 import numpy as np
@@ -84,6 +85,15 @@ class Shortcut:
     splits_per_call: int = 1
 
 
+def at_least(**lowest: float) -> Callable[[GridInput], dict[str, tuple[float, float]]]:
+    """Return the ``bounds`` of parameters that have a lowest value and no highest."""
+    return partial(_open_ended, lowest)
+
+
+def _open_ended(lowest: Mapping[str, float], given: GridInput) -> dict[str, tuple[float, float]]:
+    return {name: (low, np.inf) for name, low in lowest.items()}
+
+
 @public()
 @dataclass(frozen=True)
 class Method:
@@ -109,6 +119,9 @@ class Method:
     simplest_first : dict
         The order of complexity, most telling parameter first: +1 if a larger value is more
         complex, -1 if it is simpler.
+    bounds : callable, optional
+        Turns a ``GridInput`` into a dict of parameters' lowest and highest useful values. A winner
+        there is not said to be on the edge of the grid.
     shortcut : Shortcut, optional
         How to predict many candidates or resamples at once.
     importance : tuple of (str, callable), optional
@@ -152,6 +165,7 @@ class Method:
     grid: Callable[[GridInput], Grid] | None = None
     random: Callable[[GridInput], Mapping[str, Any]] | None = None
     simplest_first: Mapping[str, int] = field(default_factory=dict)
+    bounds: Callable[[GridInput], Mapping[str, tuple[float, float]]] | None = None
     shortcut: Shortcut | None = None
     importance: tuple[str, Callable[[Any, Any], np.ndarray]] | None = None
     nested_fits: Callable[..., Callable[[Split], Predictions | None] | None] | None = None

@@ -5,7 +5,7 @@ import numpy as np
 from ..models import KNNClassifier, KNNRegressor
 from ..models._neighbours import predict_every_k
 from ..models._weights import row_sizes
-from ._method import Grid, GridInput, Method, Shortcut
+from ._method import Grid, GridInput, Method, Shortcut, at_least
 
 USUAL_K = 5
 LARGEST_RANDOM_K = 100
@@ -33,6 +33,7 @@ METHODS = [
             "k": given.rng.integers(min(_largest_k(given), LARGEST_RANDOM_K), size=given.length) + 1
         },
         simplest_first={"k": -1},
+        bounds=at_least(k=1),
         shortcut=Shortcut(predict_every_k, ("k",), splits_per_call=100),
         releases_gil=True,
     )

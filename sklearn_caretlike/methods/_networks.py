@@ -6,8 +6,13 @@ from functools import partial
 import numpy as np
 
 from ..models import GLMClassifier
-from ..models._networks import MultinomClassifier, NetworkClassifier, NetworkRegressor
-from ._method import Grid, GridInput, Method
+from ..models._networks import (
+    MultinomClassifier,
+    NetworkClassifier,
+    NetworkRegressor,
+    predict_decays,
+)
+from ._method import Grid, GridInput, Method, Shortcut, at_least
 
 
 def _multinom(decay: float = 0) -> GLMClassifier | MultinomClassifier:
@@ -31,6 +36,7 @@ _NNET = Method(
         "size": given.rng.integers(1, 21, given.length),
         "decay": 10 ** given.rng.uniform(-3, 1, given.length),
     },
+    bounds=at_least(size=1, decay=0),
     simplest_first={"size": 1, "decay": -1, "maxit": 1},
 )
 METHODS = [
@@ -41,7 +47,9 @@ METHODS = [
         parameters={"decay": "decay"},
         grid=lambda given: {"decay": np.geomspace(1e-4, 1, given.length)},
         random=lambda given: {"decay": 10 ** given.rng.uniform(-5, 1, given.length)},
+        bounds=at_least(decay=0),
         simplest_first={"decay": -1},
+        shortcut=Shortcut(predict_decays, ("decay",)),
     ),
     _NNET,
     replace(

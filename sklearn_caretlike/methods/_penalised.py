@@ -63,6 +63,7 @@ _GLMNET = Method(
     grid=_grid,
     random=_random,
     simplest_first={"lambda": -1, "alpha": -1},
+    bounds=lambda given: {"alpha": (0, 1), "lambda": (0, np.inf)},
     shortcut=Shortcut(_predict, ("alpha", "lambda"), ResampledNets, splits_per_call=13),
     ignores_scale=True,
     releases_gil=True,

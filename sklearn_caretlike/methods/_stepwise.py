@@ -3,7 +3,7 @@
 from dataclasses import replace
 
 from ..models import RandomGLMClassifier, RandomGLMRegressor, StepwiseClassifier, StepwiseRegressor
-from ._method import Method
+from ._method import Method, at_least
 
 HIGHEST_USUAL_ORDER = 3
 
@@ -42,6 +42,7 @@ METHODS = [
         random=lambda given: {
             "maxInteractionOrder": given.rng.integers(1, HIGHEST_USUAL_ORDER + 1, given.length)
         },
+        bounds=at_least(maxInteractionOrder=1),
         simplest_first={
             "maxInteractionOrder": 1,
             "nCandidateCovariates": 1,

@@ -13,7 +13,7 @@ from ..models._trees.bagging import predict_forest_sizes
 from ..models._trees.forest import usual_mtry
 from ..models._trees.layout import Coded
 from ..models._trees.tree import predict_prunings
-from ._method import Grid, GridInput, Method, Shortcut
+from ._method import Grid, GridInput, Method, Shortcut, at_least
 
 USUAL_CP = 0.01
 SMALLEST_USEFUL_CP = 0.001
@@ -75,6 +75,11 @@ def _ranger_grid(given: GridInput) -> Grid:
     }
 
 
+def _forest_bounds(given: GridInput) -> dict[str, tuple[float, float]]:
+    counts = ["nodesize", "min.node.size", "numRandomCuts", "num.random.splits"]
+    return {"mtry": (1, given.n_features), **dict.fromkeys(counts, (1, np.inf))}
+
+
 def _regression_tree(split: str | None = None, **params: Any) -> TreeRegressor:
     if split is not None:
         raise ValueError("split chooses the impurity of classes. A regression takes none.")
@@ -90,6 +95,7 @@ _RPART = Method(
     grid=_cp_grid,
     random=lambda given: {"cp": given.rng.choice(_cp_table(given), given.length)},
     simplest_first={"cp": -1, "maxdepth": 1, "minsplit": -1, "minbucket": -1},
+    bounds=at_least(cp=0, maxdepth=1, minsplit=2, minbucket=1),
     shortcut=Shortcut(predict_prunings, ("cp", "maxdepth"), _coded),
     ignores_scale=True,
     releases_gil=True,
@@ -103,6 +109,7 @@ _RF = Method(
     grid=lambda given: {"mtry": _mtry_values(given)},
     random=lambda given: {"mtry": _random_mtry(given)},
     simplest_first={"mtry": 1, "nodesize": -1, "maxdepth": 1, "ntree": 1},
+    bounds=_forest_bounds,
     shortcut=Shortcut(predict_forest_sizes, ("ntree", "num.trees", "nbagg"), _coded),
     ignores_scale=True,
     releases_gil=True,

@@ -22,6 +22,9 @@ class Learner(BaseEstimator):
         """Learn from a checked sample, whose ``X`` is a float matrix that must not be changed."""
         raise NotImplementedError
 
+    def _check_size(self, sample: Sample) -> None:
+        """Refuse too many rows. Tuning asks this first, as its resamples might just pass."""
+
     def _predict(self, X: Any) -> np.ndarray:
         """Return (rows,) numbers, or (rows, classes) probabilities."""
         raise NotImplementedError
@@ -47,6 +50,7 @@ class Learner(BaseEstimator):
         sample = check_sample(self._numbers(X, reset=True), y, self._task, sample_weight)
         if sample.classes is not None:
             self.classes_ = sample.labels
+        self._check_size(sample)
         self._fit(sample)
         self._is_fitted = True
         return self

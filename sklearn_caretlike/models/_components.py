@@ -182,9 +182,11 @@ class PCRRegressor(Regressor, _Components):
     1
     """
 
+    def _check_size(self, sample: Sample) -> None:
+        check_decomposable(sample.X.shape)
+
     @staticmethod
     def _components(X: np.ndarray, Y: np.ndarray, most: int) -> tuple[np.ndarray, np.ndarray]:
-        check_decomposable(X.shape)
         scores, lengths, axes = np.linalg.svd(X, full_matrices=False)
         k = np.count_nonzero(lengths[:most] > ROUNDING * lengths[0])
         return axes[:k].T, scores[:, :k].T @ Y / lengths[:k, None]

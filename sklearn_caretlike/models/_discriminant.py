@@ -120,8 +120,10 @@ class LDAClassifier(_Generative):
     ['b']
     """
 
+    def _check_size(self, sample: Sample) -> None:
+        check_decomposable(sample.X.shape)
+
     def _fit_classes(self, Z: np.ndarray, y: np.ndarray) -> None:
-        check_decomposable(Z.shape)
         # scikit-learn's LDA divides by n and not by n - classes, and ignores a flat column.
         means = np.array([rows.mean(axis=0) for rows in self._by_class(Z, y)])
         residuals = (Z - means[y]) / np.sqrt(max(len(Z) - len(means), 1))
@@ -172,6 +174,9 @@ class QDAClassifier(_Generative):
 
     def __init__(self, singular: str = "shrink") -> None:
         self.singular = singular
+
+    def _check_size(self, sample: Sample) -> None:
+        check_decomposable(sample.X.shape)
 
     def _fit_classes(self, Z: np.ndarray, y: np.ndarray) -> None:
         check_choice("singular", self.singular, ("shrink", "raise"))

@@ -11,6 +11,7 @@ from sklearn.utils.validation import check_is_fitted
 
 from .._data.sample import Sample
 from .._data.tables import fitted_names
+from .._limits import check_decomposable
 from .._messages import warn
 from .._public import public
 from ._base import Classifier, Learner, Regressor
@@ -35,6 +36,9 @@ class _BaseGLM(Learner):
 
     def _family(self, sample: Sample) -> Family:
         raise NotImplementedError
+
+    def _check_size(self, sample: Sample) -> None:
+        check_decomposable(sample.X.shape)
 
     def _estimate(self, sample: Sample) -> np.ndarray:
         """Fit, and return the intercept and the slopes of each equation."""

@@ -4,6 +4,7 @@ scikit-learn's counterparts leave the biases unpenalised and use no reference cl
 ``decay`` would give another model.
 """
 
+from collections.abc import Iterator, Sequence
 from typing import Any
 
 import numpy as np
@@ -12,12 +13,12 @@ from scipy.optimize import minimize
 from sklearn.exceptions import ConvergenceWarning
 from sklearn.utils import check_random_state
 
-from .._data.sample import Sample
+from .._data.sample import Predictions, Sample, Split
 from .._limits import check_limit, check_repeats
 from .._messages import check_count, check_number, warn
 from .._public import public
 from ._base import Classifier, Learner, Regressor
-from ._families import Binomial
+from ._families import Binomial, class_probabilities
 from ._importance import Groups, Importance, column_means, spread
 from ._newton import check_model_size
 from ._weights import distinct_rows, row_sizes
@@ -64,15 +65,14 @@ def _squared_loss(
 
 
 def _penalised_logit(
-    Z: np.ndarray, targets: np.ndarray, weights: np.ndarray, decay: float
+    Z: np.ndarray, targets: np.ndarray, weights: np.ndarray, decay: float, coef: np.ndarray
 ) -> np.ndarray:
-    """Return the (classes - 1, columns) coefficients, by Newton's method with step halving."""
+    """Move (classes - 1, columns) coefficients to the minimum, by Newton steps with halving."""
 
     def objective(coef: np.ndarray) -> tuple[float, np.ndarray]:
         loss, gradient = _log_loss(coef @ Z, targets, weights)
         return loss + decay * (coef**2).sum(), gradient @ Z.T + 2 * decay * coef
 
-    coef = np.zeros((len(targets) - 1, len(Z)))
     loss, gradient = objective(coef)
     for _ in range(MOST_NEWTON_STEPS):
         shares = np.exp(_log_probabilities(coef @ Z, len(targets)))[1:]
@@ -126,14 +126,7 @@ class MultinomClassifier(Classifier):
         self.decay = decay
 
     def _fit(self, sample: Sample) -> None:
-        decay = check_number("decay", self.decay, strict=True)
-        weights = row_sizes(sample)
-        check_model_size(len(sample.labels) - 1, min(len(sample), 1 + sample.X.shape[1]))
-        # A rotation leaves the penalty as it is, and gives at most as many columns as rows.
-        Z = _with_ones(sample.X)
-        axes = np.linalg.eigh(Z @ Z.T)[1] if len(Z) < len(sample) else np.linalg.qr(Z)[0]
-        targets = np.eye(len(sample.labels))[:, sample.y]
-        coef = _penalised_logit(axes.T @ Z, targets, weights, decay) @ axes.T
+        [coef] = _fit_decays(sample, [self])
         if len(coef) > 1:
             coef = np.vstack([np.zeros(coef.shape[1]), coef])
         self.intercept_, self.coef_ = coef[:, 0], coef[:, 1:]
@@ -141,6 +134,33 @@ class MultinomClassifier(Classifier):
     def _predict(self, X: np.ndarray) -> np.ndarray:
         outputs = self.coef_ @ X.T + self.intercept_[:, None]
         return np.exp(_log_probabilities(outputs, len(self.classes_))).T
+
+
+def _fit_decays(sample: Sample, models: Sequence[MultinomClassifier]) -> list[np.ndarray]:
+    """Return each model's coefficients. Each fit starts from that of the next larger decay."""
+    decays = [check_number("decay", model.decay, strict=True) for model in models]
+    check_model_size(len(sample.labels) - 1, min(len(sample), 1 + sample.X.shape[1]))
+    # A rotation leaves the penalty as it is, and gives at most as many columns as rows.
+    Z = _with_ones(sample.X)
+    axes = np.linalg.eigh(Z @ Z.T)[1] if len(Z) < len(sample) else np.linalg.qr(Z)[0]
+    rows = (axes.T @ Z, np.eye(len(sample.labels))[:, sample.y], row_sizes(sample))
+    coef, fits = np.zeros((len(sample.labels) - 1, axes.shape[1])), {}
+    for decay in sorted(set(decays), reverse=True):
+        coef = fits[decay] = _penalised_logit(*rows, decay, coef)
+    return [fits[decay] @ axes.T for decay in decays]
+
+
+def predict_decays(
+    sample: Sample, splits: Sequence[Split], models: Sequence[Any]
+) -> Iterator[Predictions | None]:
+    """Predict each split for multinomial models that differ in their decay."""
+    are_penalised = all(isinstance(model, MultinomClassifier) for model in models)
+    for split in splits:
+        train, Z = sample.take(split.train), _with_ones(sample.X[split.test])
+        if not (are_penalised and np.bincount(train.y, train.weights, len(train.labels)).all()):
+            yield None
+            continue
+        yield Predictions.from_proba(class_probabilities(np.array(_fit_decays(train, models)) @ Z))
 
 
 def _forward(hidden: np.ndarray, output: np.ndarray, Z: np.ndarray) -> tuple[np.ndarray, ...]:

@@ -147,6 +147,8 @@ class BaseTrain(PrintableEstimator):
         if plan.splits:
             for estimator in estimators:  # a grid may swap one model for another
                 check_model_serves(estimator, judge.chooser, judge.needs)
+                if isinstance(estimator, Learner):
+                    estimator._check_size(rows.training)
             learner = make_learner(method, estimators, candidates, rows, judge, plan)
             engine = Engine(learner, self.n_jobs, self.verbose)
             self._choose(Evaluation(engine, plan, judge), candidates, estimators)

@@ -29,6 +29,7 @@ class Candidates:
     tuned: list[Params]
     fixed: Mapping[str, Any]
     simplest_first: Mapping[str, int]
+    bounds: Mapping[str, tuple[float, float]]
 
     def __len__(self) -> int:
         return len(self.tuned)
@@ -79,13 +80,15 @@ class Candidates:
         return list(blocks.values())
 
     def edges(self, winner: int) -> list[str]:
-        """Say where the winner has the smallest or the largest value that was tried."""
+        """Say where the winner has the smallest or largest value tried, short of a bound."""
         edges = []
         for name in self.varying():
-            values = [params.get(name) for params in self.tuned]
+            values: list[Any] = [params.get(name) for params in self.tuned]
             if all(isinstance(value, Real) and not isinstance(value, bool) for value in values):
-                ends = {min(values): "smallest", max(values): "largest"}  # type: ignore[type-var]
-                edges += [f"the {ends[values[winner]]} {name}"] if values[winner] in ends else []
+                ends = {min(values): "smallest", max(values): "largest"}
+                low, high = self.bounds.get(name, (-np.inf, np.inf))
+                if (won := values[winner]) in ends and low < won < high:
+                    edges.append(f"the {ends[won]} {name}")
         return edges
 
 
@@ -113,7 +116,8 @@ def list_candidates(method: Method, given: GridInput, tune_grid: Any, search: st
             tuned = [usual | params for params in tuned]
     if not tuned:
         raise ValueError("tune_grid holds no candidates. Give each parameter a value or more.")
-    return Candidates(tuned, given.fixed, method.simplest_first)
+    bounds = method.bounds(given) if method.bounds else {}
+    return Candidates(tuned, given.fixed, method.simplest_first, bounds)
 
 
 def _check_count(count: int) -> None:

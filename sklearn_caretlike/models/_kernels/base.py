@@ -59,12 +59,10 @@ def _outcomes(
 class KernelModel(Learner):
     """A subclass chooses its kernel, and solves for the coefficients."""
 
-    def _rows(self, sample: Sample) -> Rows:
-        """Return the training rows, unless the model would be too large."""
+    def _check_size(self, sample: Sample) -> None:
         n_coefficients = len(sample) * comb(len(sample.labels), 2)
         what, fix = "Rows times pairs of classes", "Merge rare classes, or use 'lda' or 'knn'."
         check_limit(what, n_coefficients, MAX_COEFFICIENTS, fix)
-        return Rows.of(sample)
 
     def _kernel(self, rows: Rows) -> Kernel:
         raise NotImplementedError
@@ -75,7 +73,7 @@ class KernelModel(Learner):
         raise NotImplementedError
 
     def _fit(self, sample: Sample) -> None:
-        rows = self._rows(sample)
+        rows = Rows.of(sample)
         kernel = self._kernel(rows)
         [(coef, self.intercept_)] = self._solve(rows, kernel, [self])
         used = coef.any(axis=1)
@@ -99,7 +97,8 @@ def predict_with_one_kernel(
         if not sample.row_weights(split.train).any():
             yield None
             continue
-        rows = models[0]._rows(train)
+        models[0]._check_size(train)
+        rows = Rows.of(train)
         if len(rows.present) == 1:
             yield None
             continue

@@ -52,11 +52,10 @@ class _GaussianProcess(KernelModel):
     sigma: float | None
     random_state: Any
 
-    def _rows(self, sample: Sample) -> Rows:
-        # Copies count, so that a bootstrap is refused at once, and not just the final fit.
+    def _check_size(self, sample: Sample) -> None:
         fix = "Its time grows with their cube. Fit it to a sample, or use 'svmRadial'."
         check_limit("For a Gaussian process, the number of rows", len(sample), MOST_ROWS, fix)
-        return super()._rows(sample)
+        super()._check_size(sample)
 
     def _kernel(self, rows: Rows) -> Kernel:
         return radial_kernel(self.sigma, rows, self.random_state)

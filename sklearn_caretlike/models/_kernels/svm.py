@@ -133,15 +133,14 @@ class _SVM(KernelModel):
         self.kernel, self.C, self.sigma, self.degree = kernel, C, sigma, degree
         self.scale, self.offset, self.random_state = scale, offset, random_state
 
-    def _rows(self, sample: Sample) -> Rows:
-        # Copies count, so that a bootstrap is refused at once, and not just the final fit.
+    def _check_size(self, sample: Sample) -> None:
         what, n_rows = "For an SVM, the number of rows", len(sample)
         if sample.classes is not None:
             what += " in the two largest classes"
             n_rows = int(np.sort(np.bincount(sample.y))[-2:].sum())
         fix = "Its time grows with their square. Fit it to a sample, or use 'glmnet' or 'gbm'."
         check_limit(what, n_rows, MAX_ROWS_IN_MACHINE, fix)
-        return super()._rows(sample)
+        super()._check_size(sample)
 
     def _kernel(self, rows: Rows) -> Kernel:
         if check_choice("kernel", self.kernel, ("radial", "linear", "poly")) == "radial":

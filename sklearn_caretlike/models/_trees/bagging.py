@@ -8,14 +8,12 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from ..._data.sample import Predictions, Sample, Split
-from ..._limits import check_limit
 from ..._seeds import as_seed
 from .._weights import size_weights
 from .grower import Batch, Grower, add_predictions, kernels
 from .layout import NODE, Coded, Draw, Rules, Scratch
 from .tree import as_predictions, column_gains
 
-MAX_LEAF_VALUES = 2_000_000_000
 ROWS_PER_CALL = 10_000
 ONE_TREE = np.array([0, 0])
 """The ``starts`` of a single tree."""
@@ -54,12 +52,8 @@ class Bagging:
         weights = size_weights(sample.weights, train, len(sample))
         train = train[weights[train] > 0].astype(np.uint32)
         size = max(round(forest._fraction() * len(train)), 1)
-        rules = forest._rules(len(data.ranks))
-        most_leaves = min(size, 2 ** min(rules.max_depth, size.bit_length()))
-        n_values = most_leaves * forest._n_trees() * max(data.n_classes, 1)
-        fix = "Use fewer trees or classes, or set the trees' greatest depth."
-        check_limit("A forest's trees times rows times classes", n_values, MAX_LEAF_VALUES, fix)
-        return cls(data, rules, Draw(train, weights, size, bool(forest.replace)))
+        draw = Draw(train, weights, size, bool(forest.replace))
+        return cls(data, forest._rules(len(data.ranks)), draw)
 
     def batches(self, seeds: np.ndarray) -> Iterator[tuple[Batch, Scratch]]:
         """Yield the trees, several at a time if they are so small that a call's cost would show."""

@@ -11,7 +11,7 @@ from ..._data.sample import Sample
 from ..._display.numbers import format_number, format_share
 from ..._display.report import Block, Fields, PrintableEstimator
 from ..._docs import with_shared_docs
-from ..._limits import check_repeats
+from ..._limits import check_limit, check_repeats
 from ..._messages import check_choice, check_count, check_number
 from ..._public import public
 from .._base import Classifier, Learner, Regressor
@@ -20,6 +20,7 @@ from .bagging import Bagging, tree_seeds
 from .grower import ROUNDING_ALLOWANCE, add_predictions, depth_limit
 from .layout import Coded, Rules, row_major
 
+MAX_LEAF_VALUES = 2_000_000_000
 ROWS_PER_GROVE = 20_000
 """Trees are grown in groves of about this many rows in all, whatever the number of threads."""
 ROWS_PER_PREDICTION = (2**11, 2**17)
@@ -129,6 +130,13 @@ class BaseForest(Learner, PrintableEstimator):
             n_cuts=check_repeats("n_random_cuts", self.n_random_cuts) * (rule == "extratrees"),
             shuffle=True,
         )
+
+    def _check_size(self, sample: Sample) -> None:
+        size = max(round(self._fraction() * len(sample)), 1)
+        most_leaves = min(size, 2 ** min(depth_limit(self.maxdepth), size.bit_length()))
+        n_values = most_leaves * self._n_trees() * max(len(sample.labels), 1)
+        fix = "Use fewer trees or classes, or set the trees' greatest depth."
+        check_limit("A forest's trees times rows times classes", n_values, MAX_LEAF_VALUES, fix)
 
     def _in_threads(self, work: Callable[[Any], Any], parts: Sequence[Any]) -> Iterable[Any]:
         if len(parts) == 1 or effective_n_jobs(self.n_jobs) == 1:
