@@ -241,8 +241,12 @@ def weighted_gram(Z: np.ndarray, weights: np.ndarray) -> np.ndarray:
     """Return Z' diag(weights) Z, as the symmetric product that BLAS does in half the time."""
     gram = np.zeros((Z.shape[1], Z.shape[1]))
     for rows in row_batches(Z):
-        used = weights[rows] != 0
-        scaled = Z[rows].compress(used, axis=0)
-        scaled *= np.sqrt(weights[rows][used])[:, None]
+        part, roots = Z[rows], np.sqrt(weights[rows])
+        if roots.all():
+            scaled = part * roots[:, None]
+        else:  # a resample leaves many rows out
+            used = roots.nonzero()[0]
+            scaled = part.take(used, axis=0)
+            scaled *= roots[used, None]
         gram += scaled.T @ scaled
     return gram

@@ -60,7 +60,9 @@ class _TreeGrower:
 
         n_nodes = 2 * min(n_splits, len(X)) + 1
         self.kernel, self.bins = kernels.grow, Bins.of(X, weights)
-        self.X, self.weights, self.min_leaf = X, weights, float(min_leaf)
+        self.columns, self.weights, self.min_leaf = row_major(X.T), weights, float(min_leaf)
+        self.leaves = np.empty(len(X), np.uint32)
+        """Where every row, in the bag or not, ends in the last tree."""
         self.nodes, self.steps = np.zeros(n_nodes, NODE), np.empty(n_nodes)
         self.influence = np.zeros(X.shape[1])
         self.work = (
@@ -69,13 +71,14 @@ class _TreeGrower:
             np.empty(len(X), np.uint32),
             np.empty((n_nodes, 2), np.int64),
             np.empty((n_nodes, kernels.PLAN_WIDTH)),
+            self.leaves,
         )
 
     def grow(
         self, bag: np.ndarray, residuals: np.ndarray, curvatures: np.ndarray
     ) -> tuple[np.ndarray, np.ndarray]:
         """Return a tree's nodes and their Newton steps, which last until the next tree."""
-        data = self.bins, self.X, bag.copy(), self.weights, residuals, curvatures
+        data = self.bins, self.columns, bag.copy(), self.weights, residuals, curvatures
         size = self.kernel(*data, self.min_leaf, self.work, self.nodes, self.steps, self.influence)
         return self.nodes[:size], self.steps[:size, None]
 
@@ -111,7 +114,7 @@ class _GBM(Booster):
             raise ValueError("bag.fraction must be above 0, or a tree would have no rows.")
         weights = row_sizes(sample)
         sample = replace(sample, weights=weights).take(kept := np.flatnonzero(weights))
-        X, rows = row_major(sample.X), np.arange(len(sample), dtype=np.uint32)
+        X, rows = sample.X, np.arange(len(sample), dtype=np.uint32)
         grower = _TreeGrower(X, weights[kept], n_splits, min_leaf)
         rng = np.random.default_rng(as_seed(self.random_state))
         bag, n_drawn = rows, max(int(fraction * len(X)), 1)
@@ -124,14 +127,14 @@ class _GBM(Booster):
         for _ in range(n_rounds):
             if n_drawn < len(X):
                 bag = rng.choice(rows, n_drawn, replace=False, shuffle=False)
+                bag.sort()  # so that memory is read in order
             if sample.classes is not None:
                 means = np.ascontiguousarray(class_shares(scores.T).T)
                 curvatures, limit = means * (1 - means), LARGEST_STEP
             for column, residuals in enumerate(outcomes - means):
                 nodes, steps = grower.grow(bag, residuals, curvatures[column])
                 values = shrinkage * steps.clip(-limit, limit)
-                starts = np.array([0, len(nodes)])
-                add_predictions(nodes, values, starts, X, rows, scores[column, :, None])
+                scores[column] += values.take(grower.leaves)
                 trees[column][0].append(nodes.tobytes())
                 trees[column][1].append(values)
         self._trees = [_end_to_end(*each) for each in trees]

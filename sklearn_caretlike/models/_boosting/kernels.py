@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from .._jit import kernel
+from .._jit import add_pair, kernel
 from .bins import MISSING, Bins
 
 Array = np.ndarray
@@ -28,7 +28,7 @@ def _plan_split(
     for column in range(len(bins.codes)):
         codes = bins.codes[column]
         for i in range(len(rows)):
-            sums[codes[rows[i]]] += terms[i]
+            add_pair(sums, codes[rows[i]], terms, i)
         missing, below, last = sums[MISSING], 0j, -1
         sums[MISSING], n_bins = 0, bins.counts[column]
         # The turn after the last bin tries the missing values against all the others.
@@ -54,15 +54,26 @@ def _plan_split(
 
 
 @kernel
+def _send_down(
+    values: Array, threshold: float, missing_left: bool, parent: int, left: int, leaves: Array
+) -> None:
+    """Move the parent's rows to its children, in one pass that vector registers can make."""
+    for row in range(len(leaves)):
+        value = values[row]
+        goes_right = (value > threshold) | ((value != value) & (not missing_left))
+        leaves[row] = left + goes_right if leaves[row] == parent else leaves[row]
+
+
+@kernel
 def grow(
     bins: Bins,
-    X: Array,
+    columns: Array,
     rows: Array,
     weights: Array,
     residuals: Array,
     curvatures: Array,
     min_leaf: float,
-    work: tuple[Array, Array, Array, Array, Array],
+    work: tuple[Array, Array, Array, Array, Array, Array],
     nodes: Array,
     steps: Array,
     influence: Array,
@@ -71,7 +82,9 @@ def grow(
 
     Each node gets its Newton step in ``steps``, and each gain is added to ``influence``.
     """
-    terms, sums, spare, spans, plans = work
+    terms, sums, spare, spans, plans, leaves = work
+    for row in range(len(leaves)):
+        leaves[row] = 0
     n_nodes, n_seen = 1, 0
     spans[0, 0], spans[0, 1], nodes[0].depth = 0, len(rows), 0
     while True:
@@ -104,11 +117,11 @@ def grow(
         node.threshold, node.column = plans[chosen, THRESHOLD], int(plans[chosen, COLUMN])
         node.left, node.missing = n_nodes, n_nodes + 1 - missing_left
         influence[node.column] += gain
+        _send_down(columns[node.column], node.threshold, missing_left, chosen, n_nodes, leaves)
         start, stop = spans[chosen, 0], spans[chosen, 1]
         middle, n_right = start, 0
         for row in rows[start:stop]:
-            value = X[row, node.column]
-            goes_left = value <= node.threshold if value == value else missing_left
+            goes_left = leaves[row] == n_nodes
             rows[middle] = spare[n_right] = row  # both, to spare a branch
             middle, n_right = middle + goes_left, n_right + 1 - goes_left
         for i in range(n_right):
