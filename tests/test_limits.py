@@ -70,7 +70,8 @@ def test_a_table_too_large_for_the_method_is_refused(method, job, message):
 
 
 @pytest.mark.parametrize(
-    "method", ["glm", "glmStepAIC", "multinom", "randomGLM", "svmPoly", "gaussprRadial", "rf"]
+    "method",
+    ["glm", "glmnet", "glmStepAIC", "multinom", "randomGLM", "svmPoly", "gaussprRadial", "rf"],
 )
 def test_a_thousand_classes_are_refused_where_they_cannot_fit(method):
     with pytest.raises(ValueError, match=r"(classes|slopes) is [\d,]+, and the limit is"):

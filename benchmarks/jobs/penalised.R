@@ -10,7 +10,7 @@ cv_glmnet_peer <- function(problem) {
   fold[unlist(problem$test)] <- rep(seq_along(problem$test), lengths(problem$test))
   fits <- lapply(problem$grid$alpha, function(alpha) cv.glmnet(
     X, y, alpha = alpha, lambda = problem$grid$lambda, foldid = fold,
-    family = if (is.factor(y)) "binomial" else "gaussian",
+    family = if (!is.factor(y)) "gaussian" else if (nlevels(y) > 2) "multinomial" else "binomial",
     type.measure = if (is.factor(y)) "class" else "mse"
   ))
   best <- fits[[which.min(vapply(fits, function(fit) min(fit$cvm), 0))]]
@@ -20,5 +20,6 @@ cv_glmnet_peer <- function(problem) {
 
 peers <- list(
   `glmnet-regression` = list(cv.glmnet = cv_glmnet_peer),
-  `glmnet-classes` = list(cv.glmnet = cv_glmnet_peer)
+  `glmnet-classes` = list(cv.glmnet = cv_glmnet_peer),
+  `glmnet-multinomial` = list(cv.glmnet = cv_glmnet_peer)
 )

@@ -31,7 +31,7 @@ def orthonormal_basis(X: np.ndarray, weights: np.ndarray | None, intercept: bool
     n_rows, n_columns = X.shape
     shares = np.full(n_rows, 1 / n_rows) if weights is None else weights / weights.sum()
     center = shares @ X if intercept else np.zeros(n_columns)
-    batches = row_batches(X)  # so that Z is the only copy of a tall table
+    batches = row_batches(X.shape)  # so that Z is the only copy of a tall table
     if n_columns < n_rows:
         parts = (_design(X[rows], center, intercept, np.sqrt(shares[rows])) for rows in batches)
         gram = reduce(np.add, (part.T @ part for part in parts))

@@ -49,9 +49,9 @@ class Family:
         n = len(weights)
         return (np.log(weights).sum() - n * (np.log(2 * np.pi * deviance / n) + 1)) / 2
 
-    def bends(self, mean: np.ndarray) -> np.ndarray:
-        """Return (equations, equations, rows): each row's curvature in its linear predictors."""
-        return self.variance(mean)[None]
+    def bends(self, mean: np.ndarray, weights: np.ndarray) -> np.ndarray:
+        """Return the layers that describe each row's curvature in its linear predictors."""
+        return (self.variance(mean) * weights)[None]
 
     def probabilities(self, eta: np.ndarray) -> np.ndarray:
         """Turn (..., equations, rows) into (..., rows, classes), for a family of classes."""
@@ -199,9 +199,10 @@ class Softmax(Multinomial):
         odds = np.exp(eta - eta.max(axis=-2, keepdims=True))
         return odds / odds.sum(axis=-2, keepdims=True)
 
-    def bends(self, mean: np.ndarray) -> np.ndarray:
-        """Return the covariance of each row's indicators."""
-        return mean[:, None] * (np.eye(self.n_classes)[:, :, None] - mean)
+    def bends(self, mean: np.ndarray, weights: np.ndarray) -> np.ndarray:
+        """Return the weighted variance of each indicator, and the two factors that tie them."""
+        weighted = mean * weights
+        return np.array([weighted * (1 - mean), mean, weighted])
 
     def probabilities(self, eta: np.ndarray) -> np.ndarray:
         """Return the means, with the classes last."""
@@ -240,7 +241,7 @@ def class_probabilities(eta: np.ndarray) -> np.ndarray:
 def weighted_gram(Z: np.ndarray, weights: np.ndarray) -> np.ndarray:
     """Return Z' diag(weights) Z, as the symmetric product that BLAS does in half the time."""
     gram = np.zeros((Z.shape[1], Z.shape[1]))
-    for rows in row_batches(Z):
+    for rows in row_batches(Z.shape):
         part, roots = Z[rows], np.sqrt(weights[rows])
         if roots.all():
             scaled = part * roots[:, None]

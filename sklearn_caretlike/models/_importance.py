@@ -75,7 +75,7 @@ def spread(X: Any, weights: np.ndarray | None) -> np.ndarray:
         deviation = np.sqrt(np.maximum(shares @ X.power(2) - mean**2, 0))
         return np.where(deviation > 1e-7 * np.abs(mean), deviation, 0)
     offset, square = np.zeros((2, X.shape[1]))
-    for rows in row_batches(X):
+    for rows in row_batches(X.shape):
         centered = X[rows] - mean
         offset += shares[rows] @ centered
         square += shares[rows] @ np.square(centered, out=centered)

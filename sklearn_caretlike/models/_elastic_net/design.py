@@ -58,7 +58,7 @@ class Design:
 
     def spreads(self, shares: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
         """Return each weighting's SD of every column of ``Z``, and whether all are clear."""
-        parts = [slice(None)] if sparse.issparse(self.Z) else row_batches(self.Z)
+        parts = [slice(None)] if sparse.issparse(self.Z) else row_batches(self.Z.shape)
         squares = sum(shares[:, rows] @ self.Z[rows] ** 2 for rows in parts)
         variance = squares - (shares @ self.Z) ** 2
         varies = variance > CONSTANT_BELOW * squares

@@ -11,6 +11,7 @@ from ..._data.sample import Sample
 from ..._data.tables import fitted_names
 from ..._display.path_plot import plot_path
 from ..._docs import with_shared_docs
+from ..._limits import check_joint_classes
 from ..._messages import check_number, warn
 from ..._public import public
 from .._base import Classifier, Learner, Regressor
@@ -52,6 +53,9 @@ class BaseGLMNet(Learner):
 
     def _family(self, sample: Sample) -> Family:
         raise NotImplementedError
+
+    def _check_size(self, sample: Sample) -> None:
+        check_joint_classes(len(sample.labels))
 
     def _penalty(self) -> tuple[float, float]:
         return (

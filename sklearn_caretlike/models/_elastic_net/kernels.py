@@ -3,7 +3,8 @@
 Coordinate descent finds which coefficients are not zero. Where correlated columns slow it down,
 conjugate gradients finish the job on those. Both work through two operations on a ``state``, which
 holds the change since the start: in the negative gradient itself if there is a Hessian matrix, and
-else in the weighted residuals.
+else in the weighted residuals. Several classes are tied through one more value for each row, which
+ends the state, so that a step costs the same however many they are.
 """
 
 import numpy as np
@@ -21,6 +22,26 @@ SLOW_PROGRESS = 0.4
 REORDER_SUMS = {"reassoc", "contract", "nsz"}
 
 
+@kernel
+def _locate(curvature: Curvature, at: int) -> tuple[int, Array, Array]:
+    """Return a coefficient's equation, its column's entries and, if it is sparse, their rows."""
+    values, rows, starts = curvature.columns
+    equation, column = divmod(u64(at), u64(len(starts) - 1))
+    first, last = starts[column], starts[column + u64(1)]
+    return np.int64(equation), values[first:last], rows[first:last]
+
+
+@kernel(fastmath=REORDER_SUMS)
+def _add(target: Array, step: float, factors: Array, entries: Array, rows: Array) -> None:
+    """Add a multiple of a column, with a factor for each row."""
+    if len(rows):
+        for i in range(len(rows)):
+            target[rows[i]] += step * factors[rows[i]] * entries[i]
+    else:
+        for i in range(len(entries)):
+            target[i] += step * factors[i] * entries[i]
+
+
 @kernel(fastmath=REORDER_SUMS)
 def _slope(curvature: Curvature, state: Array, at: int) -> float:
     """Return the change in the quadratic's negative gradient in one coefficient."""
@@ -31,16 +52,16 @@ def _slope(curvature: Curvature, state: Array, at: int) -> float:
         for i in range(len(state)):
             single += curvature.root[at, i] * state[i]
         return float(single)
-    (values, rows, starts), n = curvature.columns, curvature.by_row.shape[2]
-    equation, column = divmod(u64(at), u64(len(starts) - 1))
-    first, last, total = starts[column], starts[column + u64(1)], 0.0
-    own, entries = state[equation * u64(n) :], values[first:last]
+    (equation, entries, rows), (n_layers, _, n) = _locate(curvature, at), curvature.by_row.shape
+    own, shared, total = state[equation * n :], state[len(state) - n :], 0.0
+    factors, is_tied = curvature.by_row[n_layers - 1, equation], n_layers > 1
     if len(rows):
-        for i in range(len(entries)):
-            total += entries[i] * own[rows[first + u64(i)]]
+        for i in range(len(rows)):
+            row = rows[i]
+            total += entries[i] * (own[row] + (factors[row] * shared[row] if is_tied else 0.0))
     else:
-        for i in range(n):
-            total += entries[i] * own[i]
+        for i in range(len(entries)):
+            total += entries[i] * (own[i] + (factors[i] * shared[i] if is_tied else 0.0))
     return total
 
 
@@ -56,18 +77,10 @@ def _move(curvature: Curvature, state: Array, at: int, step: float) -> None:
         for i in range(len(state)):
             state[i] -= np.float32(step) * curvature.root[at, i]
         return
-    (values, rows, starts), n = curvature.columns, curvature.by_row.shape[2]
-    equation, column = divmod(u64(at), u64(len(starts) - 1))
-    first, entries = starts[column], values[starts[column] : starts[column + u64(1)]]
-    for other in range(len(curvature.by_row)):
-        own, bend = state[other * n :], curvature.by_row[equation, other]
-        if len(rows):
-            for i in range(len(entries)):
-                row = rows[first + u64(i)]
-                own[row] -= step * bend[row] * entries[i]
-        else:
-            for i in range(n):
-                own[i] -= step * bend[i] * entries[i]
+    (equation, entries, rows), (n_layers, _, n) = _locate(curvature, at), curvature.by_row.shape
+    _add(state[equation * n :], -step, curvature.by_row[n_layers - 1, equation], entries, rows)
+    if n_layers > 1:
+        _add(state[len(state) - n :], step, curvature.by_row[1, equation], entries, rows)
 
 
 @kernel(fastmath=REORDER_SUMS)
@@ -77,13 +90,11 @@ def _bend(curvature: Curvature, at: int) -> float:
         return curvature.hessian[at, at]
     if len(curvature.root):
         return _slope(curvature, curvature.root[at], at)
-    values, rows, starts = curvature.columns
-    equation, column = divmod(u64(at), u64(len(starts) - 1))
-    first, entries = starts[column], values[starts[column] : starts[column + u64(1)]]
-    bend, total = curvature.by_row[equation, equation], 0.0
+    equation, entries, rows = _locate(curvature, at)
+    bend, total = curvature.by_row[0, equation], 0.0
     if len(rows):
-        for i in range(len(entries)):
-            total += bend[rows[first + u64(i)]] * entries[i] * entries[i]
+        for i in range(len(rows)):
+            total += bend[rows[i]] * entries[i] * entries[i]
     else:
         for i in range(len(entries)):
             total += bend[i] * entries[i] * entries[i]

@@ -23,7 +23,9 @@ class Curvature(NamedTuple):
     """(coefficients, coefficients), or empty."""
     columns: Columns
     by_row: np.ndarray
-    """(equations, equations, rows): each row's curvature in its linear predictors."""
+    """(layers, equations, rows). First, each row's weighted curvature in each linear predictor.
+    Several classes add their probabilities p, and the weighted p: a row's Hessian is its weight
+    times diag(p) - p p'."""
     root: np.ndarray = np.empty((0, 0), np.float32)
     """(coefficients, rows), whose product with its own transpose is the Hessian; or empty."""
 

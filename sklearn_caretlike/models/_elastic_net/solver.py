@@ -68,7 +68,7 @@ class Solver:
         self.beta[:, is_intercept] = design.family.link(design.y @ self.shares.T).T
         self.gradient = np.empty_like(self.beta)
         self.mean = np.empty((len(of), *design.y.shape))
-        state_size = size if design.has_hessian else design.y.size
+        state_size = size if design.has_hessian else design.y.size + len(design.y[0])
         self.state = np.empty(state_size)
         self.work = Scratch._make(
             [*np.empty((2, size), np.uint64), *np.empty((4, size)), np.empty(state_size)]
@@ -154,7 +154,7 @@ class Solver:
             self.kernels.descend_each(self.hessians, shape, which, self.of, *arguments)
             return
         for b in which.tolist():
-            by_row = family.bends(self.mean[b]) * self.shares[b]
+            by_row = family.bends(self.mean[b], self.shares[b])
             curvature = Curvature(np.empty((0, 0)), design.columns, by_row)
             own = Penalty(*(part[b] for part in penalty))
             if design.has_root:
