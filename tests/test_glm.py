@@ -6,7 +6,7 @@ import numpy as np
 import pandas as pd
 import pytest
 import statsmodels.api as sm
-from hypothesis import given
+from hypothesis import example, given
 from hypothesis import strategies as st
 from numpy.testing import assert_allclose
 from sklearn.exceptions import ConvergenceWarning
@@ -108,8 +108,10 @@ def test_more_columns_than_rows_interpolates():
 
 
 @pytest.mark.parametrize("n_classes", [2, 3])
-def test_separation_warns_and_still_predicts(n_classes):
-    X, _, _ = simulate(4, "gaussian")
+@given(seed=st.integers(0, 10**6))
+@example(seed=4)  # the Hessian of the last step is all but singular
+def test_separation_warns_and_still_predicts(n_classes, seed):
+    X, _, _ = simulate(seed, "gaussian")
     y = np.digitize(X[:, 0], [0, 1][: n_classes - 1])
     with pytest.warns(ConvergenceWarning, match="separate the outcome"):
         model = GLMClassifier().fit(X, y)

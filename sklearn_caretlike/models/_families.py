@@ -92,7 +92,7 @@ class Binomial(Family):
 
     def loss(self, y: np.ndarray, eta: np.ndarray) -> np.ndarray:
         """Return twice the log loss."""
-        return 2 * (np.log(1 + np.exp(-np.abs(eta))) + np.maximum(eta, 0) - y * eta)[0]
+        return 2 * (np.maximum(eta, 0) - y * eta + np.log(1 + np.exp(-np.abs(eta))))[0]
 
     def saturated_loss(self, y: np.ndarray) -> np.ndarray:
         """Return twice the entropy of each proportion."""
@@ -158,11 +158,13 @@ class Multinomial(Family):
 
     def mean(self, eta: np.ndarray) -> np.ndarray:
         """Return the probability of each class but the first."""
-        return np.exp(eta - self._log_total(eta))
+        _, odds, total = self._odds(eta)
+        return odds / total
 
     def loss(self, y: np.ndarray, eta: np.ndarray) -> np.ndarray:
         """Return twice the log loss."""
-        return 2 * (self._log_total(eta) - (y * eta).sum(axis=0))
+        top, _, total = self._odds(eta)
+        return 2 * (top - (y * eta).sum(axis=0) + np.log(total))
 
     def log_likelihood(self, y: np.ndarray, weights: np.ndarray, deviance: float) -> float:
         """Return the log-likelihood."""
@@ -178,9 +180,14 @@ class Multinomial(Family):
                 blocks[i, :, j] = blocks[j, :, i] = -weighted_gram(Z, weights * p * mean[j])
         return blocks.reshape(len(mean) * size, -1)
 
-    def _log_total(self, eta: np.ndarray) -> np.ndarray:
+    def _odds(self, eta: np.ndarray) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+        """Return the likeliest class's predictor, the odds against it, and their sum over all.
+
+        They stay apart, since a large predictor would swallow the digits of a small probability.
+        """
         top = np.maximum(eta.max(axis=0), 0)
-        return top + np.log(np.exp(eta - top).sum(axis=0) + np.exp(-top))
+        odds = np.exp(eta - top)
+        return top, odds, odds.sum(axis=0) + np.exp(-top)
 
 
 class Softmax(Multinomial):
@@ -233,6 +240,8 @@ def family_of_classes(n_classes: int) -> Family:
 
 def class_probabilities(eta: np.ndarray) -> np.ndarray:
     """Turn log-odds against the first class, (..., equations, rows), into (..., rows, classes)."""
+    if eta.shape[-2] == 1:
+        return np.swapaxes(Binomial().mean(np.concatenate([-eta, eta], axis=-2)), -1, -2)
     full = np.concatenate([np.zeros_like(eta[..., :1, :]), eta], axis=-2)
     odds = np.exp(full - full.max(axis=-2, keepdims=True))
     return np.swapaxes(odds / odds.sum(axis=-2, keepdims=True), -1, -2)

@@ -10,6 +10,8 @@ from ._families import Family
 
 TOLERANCE = 1e-10
 """Stop when a step promises less than this share of the null deviance."""
+VANISHED = 1e-6
+"""The share of the null deviance at which to stop once every row is on its own class's side."""
 MAX_STEPS = 100
 MAX_HALVINGS = 30
 RUNAWAY_STEP = 0.1
@@ -53,6 +55,8 @@ def maximise_likelihood(
     deviance = null_deviance = weights @ family.loss(y, eta) - floor
     is_linear = family.name == "gaussian"
     enough = TOLERANCE * max(null_deviance, TOLERANCE * weights.sum())
+    # A row on the wrong side would add more than its weight to the deviance.
+    vanished = 0 if is_linear or floor else min(VANISHED * null_deviance, weights.min())
     for n_steps in range(1, MAX_STEPS + 1):  # noqa: B007
         mean = family.mean(eta)
         gradient = (((y - mean) * weights) @ Z).ravel()
@@ -63,19 +67,21 @@ def maximise_likelihood(
         move = step @ Z.T
         for _ in range(MAX_HALVINGS):
             reached = weights @ family.loss(y, eta + move) - floor
-            if converged or reached <= deviance:
+            # Even a step that promises nothing can overshoot, where the Hessian is all but flat.
+            if is_linear or reached <= deviance + converged * enough:
                 break
             step, move = step / 2, move / 2
         else:
             break  # rounding error hides any further gain
         coefficients, eta, deviance = coefficients + step, eta + move, reached
-        if converged:
+        if converged or (vanished and deviance < vanished):
             break
     if not is_linear:
         factor = _cholesky(family.information(Z, family.mean(eta), weights), weights.sum())
     is_flat = factor.diagonal().min() ** 2 < FLAT_CURVATURE * weights.sum()
     separated = not is_linear and (is_flat or np.abs(move).max() > RUNAWAY_STEP)
-    return Solution(coefficients, factor, max(deviance, 0), null_deviance, n_steps, bool(separated))
+    deviance = deviance if deviance > vanished else 0.0  # the limit, which further steps would near
+    return Solution(coefficients, factor, deviance, null_deviance, n_steps, bool(separated))
 
 
 def _cholesky(hessian: np.ndarray, total_weight: float) -> np.ndarray:
