@@ -17,7 +17,9 @@ distributed = pytest.importorskip("distributed")
 
 @pytest.fixture(scope="module")
 def cluster():
-    settings = {"n_workers": 2, "threads_per_worker": 1, "dashboard_address": None}
+    # Without an address, Dask's status pages take a fixed port on every interface.
+    pages = dict.fromkeys(["dashboard_address", "worker_dashboard_address"], "127.0.0.1:0")
+    settings = {"n_workers": 2, "threads_per_worker": 1, **pages}
     with (
         distributed.LocalCluster(host="127.0.0.1", processes=True, **settings) as local,
         distributed.Client(local, set_as_default=False) as client,

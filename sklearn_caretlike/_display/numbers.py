@@ -1,7 +1,7 @@
 """Write numbers as R prints them."""
 
 from collections.abc import Iterable
-from math import floor, isfinite, log10
+from math import floor, isclose, isfinite, log10
 from typing import Any
 
 import pandas as pd
@@ -25,7 +25,8 @@ def format_column(values: Iterable[float], digits: int = 4) -> list[str]:
     if not sizes or min(sizes) < -5 or max(sizes) > 14 or max(sizes) - min(sizes) > 5:
         return [format_number(value, digits) for value in values]
     decimals = max(digits - 1 - min(sizes), 0)
-    while decimals and all(round(v, decimals - 1) == v for v in values if isfinite(v)):
+    finite = [value for value in values if isfinite(value)]
+    while decimals and all(isclose(round(v, decimals - 1), v, rel_tol=1e-13) for v in finite):
         decimals -= 1
     return [f"{v + 0.0:.{decimals}f}" if isfinite(v) else format_number(v) for v in values]
 

@@ -29,6 +29,8 @@ from .paths import start_of_path
 from .solver import Solver
 
 PATH_LENGTH = 16
+POLISH = 0.001
+"""A fit goes on to this share of ``tol`` if it can, so that the route to it leaves no trace."""
 
 _PARAMETERS = """strength : float, default=0.01
         glmnet's ``lambda``: the weight of the whole penalty.
@@ -79,7 +81,10 @@ class BaseGLMNet(Learner):
         for each in strengths:
             [converged] = solver.solve(np.array([each]))
             path.append(solver.beta[0].copy())
-        if not converged:
+        if converged:
+            solver.solve(strengths[-1:], POLISH)
+            path[-1] = solver.beta[0]
+        else:
             warn(
                 f"The elastic net did not converge at lambda={strength:g}. A larger lambda helps "
                 "where classes are separated or columns outnumber the rows.",

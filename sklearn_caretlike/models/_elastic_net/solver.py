@@ -86,12 +86,12 @@ class Solver:
         self.place, self.fall = np.full((2, len(of)), np.nan)
         self.earlier = (self.beta, self.gradient)
 
-    def solve(self, strength: np.ndarray) -> np.ndarray:
-        """Move each problem to its lambda. Return which of them converged."""
+    def solve(self, strength: np.ndarray, share: float = 1) -> np.ndarray:
+        """Move each problem to its lambda, within a share of the tolerance. Say which got there."""
         if self.design.has_root:
             self._extrapolate(strength)
         penalty = Penalty(
-            strength[:, None] * self.unit_l1, strength[:, None] * self.unit_l2, self.slack
+            strength[:, None] * self.unit_l1, strength[:, None] * self.unit_l2, share * self.slack
         )
         worst, active = np.empty(len(strength)), self.everyone
         before = np.full(len(strength), np.inf)
@@ -101,8 +101,8 @@ class Solver:
             if not len(active):
                 break
             if self.is_linear:
-                share = SINGLE_PRECISION_SHARE if self.design.has_root else 0
-                self._descend(active, penalty, np.maximum(share * worst, 0.5))
+                blur = SINGLE_PRECISION_SHARE if self.design.has_root else 0
+                self._descend(active, penalty, np.maximum(blur * worst, 0.5))
                 self._evaluate(active)
                 continue
             self.is_stale[active] |= worst[active] > GOOD_PROGRESS * before[active]
