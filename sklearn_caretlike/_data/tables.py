@@ -220,7 +220,8 @@ def take_columns(table: Table, positions: np.ndarray | Sequence[int]) -> Table:
 def take_rows(X: Any, rows: np.ndarray) -> Any:
     """Select rows by position, from a table of any library."""
     if isinstance(X, np.ndarray):
-        return X[rows]
+        # NumPy would turn a matrix that is stored by columns, which is slow, as is its later use.
+        return X.T.take(rows, axis=-1).T if X.flags.f_contiguous else X[rows]
     return X.take(rows) if isinstance(X, pd.DataFrame) else safe_indexing(X, rows)
 
 

@@ -69,3 +69,10 @@ def _design(
     design[:, 0] = intercept
     np.subtract(X, center, out=design[:, 1:])
     return design if roots is None else np.multiply(design, roots[:, None], out=design)
+
+
+def with_ones(X: np.ndarray) -> np.ndarray:
+    """Return (1 + columns, rows). With rows last, work on a few columns at a time is quick."""
+    Z = np.ones((1 + X.shape[1], len(X)))
+    Z[1:] = X.T
+    return Z

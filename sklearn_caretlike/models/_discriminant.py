@@ -60,7 +60,8 @@ class _Generative(Classifier):
             self._fit_classes(self._standardised(sample.X), sample.y)
 
     def _standardised(self, X: np.ndarray) -> np.ndarray:
-        return (X[:, self._columns] - self._mean) / self._scale
+        Z = (X if len(self._columns) == X.shape[1] else X[:, self._columns]) - self._mean
+        return np.multiply(Z, 1 / self._scale, out=Z)
 
     def _by_class(self, Z: np.ndarray, y: np.ndarray) -> list[np.ndarray]:
         return [Z[y == code] for code in range(len(self.classes_))]
@@ -73,7 +74,8 @@ class _Generative(Classifier):
     def _predict(self, X: np.ndarray) -> np.ndarray:
         if not len(self._columns):
             return np.tile(self.priors_, (len(X), 1))
-        return softmax(self._log_likelihood(self._standardised(X)) + np.log(self.priors_), axis=1)
+        logs = self._log_likelihood(self._standardised(X)) + np.log(self.priors_)
+        return softmax(np.asfortranarray(logs), axis=1)  # NumPy is slow along short rows
 
 
 def checked_once(sample: Sample, models: Sequence[Any]) -> Sample | None:
@@ -314,7 +316,8 @@ class NaiveBayesClassifier(_Generative):
         total = (1 - dummies) @ self._log_shares[0].T + dummies @ self._log_shares[1].T
         if self._kernels is None:
             for code, (mean, deviation) in enumerate(self._normals):
-                distances = (((numbers - mean) / deviation) ** 2).sum(axis=1)
+                gaps = numbers - mean
+                distances = np.square(gaps, out=gaps) @ deviation**-2
                 total[:, code] -= distances / 2 + np.log(deviation).sum()
             return total
         for code, kernels in enumerate(self._kernels):

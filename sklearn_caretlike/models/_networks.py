@@ -18,6 +18,7 @@ from .._limits import check_limit, check_repeats
 from .._messages import check_count, check_number, warn
 from .._public import public
 from ._base import Classifier, Learner, Regressor
+from ._basis import with_ones
 from ._families import Binomial, class_probabilities
 from ._importance import Groups, Importance, column_means, spread
 from ._newton import check_model_size
@@ -28,13 +29,6 @@ START_RANGE = 0.7
 MAX_UNITS = 2_000
 MAX_WEIGHTS = 2_000_000
 _LOGISTIC = Binomial()
-
-
-def _with_ones(X: np.ndarray) -> np.ndarray:
-    """Return (1 + columns, rows). With rows last, sums over classes and units are quick."""
-    Z = np.ones((1 + X.shape[1], len(X)))
-    Z[1:] = X.T
-    return Z
 
 
 def _log_probabilities(outputs: np.ndarray, n_classes: int) -> np.ndarray:
@@ -141,7 +135,7 @@ def _fit_decays(sample: Sample, models: Sequence[MultinomClassifier]) -> list[np
     decays = [check_number("decay", model.decay, strict=True) for model in models]
     check_model_size(len(sample.labels) - 1, min(len(sample), 1 + sample.X.shape[1]))
     # A rotation leaves the penalty as it is, and gives at most as many columns as rows.
-    Z = _with_ones(sample.X)
+    Z = with_ones(sample.X)
     axes = np.linalg.eigh(Z @ Z.T)[1] if len(Z) < len(sample) else np.linalg.qr(Z)[0]
     rows = (axes.T @ Z, np.eye(len(sample.labels))[:, sample.y], row_sizes(sample))
     coef, fits = np.zeros((len(sample.labels) - 1, axes.shape[1])), {}
@@ -156,7 +150,7 @@ def predict_decays(
     """Predict each split for multinomial models that differ in their decay."""
     are_penalised = all(isinstance(model, MultinomClassifier) for model in models)
     for split in splits:
-        train, Z = sample.take(split.train), _with_ones(sample.X[split.test])
+        train, Z = sample.take(split.train), with_ones(sample.X[split.test])
         if not (are_penalised and np.bincount(train.y, train.weights, len(train.labels)).all()):
             yield None
             continue
@@ -212,7 +206,7 @@ class _Network(Learner):
             self.networks_.append(self._train(Z, np.ascontiguousarray(targets), weights, rng))
 
     def _inputs(self, X: np.ndarray) -> np.ndarray:
-        return _with_ones((X - self._mean) * self._factor)
+        return with_ones((X - self._mean) * self._factor)
 
     def _train(
         self, Z: np.ndarray, targets: np.ndarray, weights: np.ndarray, rng: np.random.RandomState

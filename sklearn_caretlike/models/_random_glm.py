@@ -10,6 +10,7 @@ from .._messages import check_count
 from .._public import public
 from .._seeds import as_seed
 from ._base import Classifier, Learner, Regressor
+from ._basis import with_ones
 from ._families import Binomial, Family, weighted_gram
 from ._importance import spread
 from ._newton import maximise_likelihood
@@ -73,7 +74,7 @@ class _RandomGLM(Learner):
             counts = np.bincount(rng.integers(n_rows, size=n_rows))
             rows = np.flatnonzero(counts)
             terms = _draw_terms(1 + rng.permutation(n_columns)[:size], order, rng)
-            values = _products(factors[:, rows], terms)
+            values = _products(factors.take(rows, axis=1), terms)
             for models, y in zip(self._models, outcomes, strict=True):
                 chosen, slopes, intercept = self._fit_bag(values, y[rows], counts[rows])
                 models.append((terms[chosen], slopes, intercept))
@@ -93,7 +94,7 @@ class _RandomGLM(Learner):
         both = np.vstack([values, y])
         center = both @ shares
         both -= center[:, None]
-        variance = both**2 @ shares
+        variance = np.einsum("ij,ij,j->i", both, both, shares)
         scale = np.where(variance > (UNEXPLAINED * center) ** 2, np.sqrt(variance), np.inf)
         both /= scale[:, None]
         # With a term for each distinct row, selection would end in an exact fit.
@@ -110,7 +111,7 @@ class _RandomGLM(Learner):
         return chosen, slopes, float(estimates[0] - slopes @ center[chosen])
 
     def _factors(self, X: np.ndarray) -> np.ndarray:
-        return np.vstack([np.ones(len(X)), ((X - self._center) / self._scale).T])
+        return with_ones((X - self._center) / self._scale)
 
     def _means(self, X: np.ndarray) -> np.ndarray:
         """Return (outcomes, rows): the mean prediction of the bags."""
@@ -133,7 +134,10 @@ def _draw_terms(columns: np.ndarray, order: int, rng: np.random.Generator) -> np
 
 
 def _products(factors: np.ndarray, terms: np.ndarray) -> np.ndarray:
-    return factors[terms.T].prod(axis=0)
+    products = factors[terms[:, 0]]
+    for positions in terms.T[1:]:
+        products *= factors[positions]
+    return products
 
 
 @public("models")
