@@ -8,22 +8,12 @@ import numpy as np
 
 from .._jit import kernel
 
-STEPS_PER_ROUND = 50
-MOST_ROUNDS = 200_000
-
-
-@kernel
-def _extremes(
-    rows: np.ndarray, coef: np.ndarray, residual: np.ndarray, low: np.ndarray, high: np.ndarray
-) -> tuple[int, float, float]:
-    """Find the row that most wants to rise, its residual, and the lowest of those that can fall."""
-    best, top, bottom = 0, -np.inf, np.inf
-    for row in rows:
-        rising = residual[row] if coef[row] < high[row] else -np.inf
-        bottom = min(bottom, residual[row] if coef[row] > low[row] else np.inf)
-        if rising > top:
-            best, top = row, rising
-    return best, top, bottom
+MOST_STEPS = 10_000_000
+FLATTEST = 1e-12
+ROW_BITS = 2**16 - 1
+"""A kernel matrix has fewer rows than this."""
+MAGNITUDE_BITS = 2**63 - 1
+NOBODY = -MAGNITUDE_BITS
 
 
 def solve(
@@ -35,12 +25,24 @@ def solve(
     """
     coef, residual = np.zeros(len(signs)), signs.copy()
     low, high = np.minimum(signs * limits, 0), np.maximum(signs * limits, 0)
-    every, diagonal = np.flatnonzero(limits), matrix.diagonal().copy()
-    top, bottom = _optimise(
-        matrix, diagonal, low, high, every, tolerance, coef, residual, every.copy()
-    )
+    top, bottom = _optimise(matrix, matrix.diagonal().copy(), low, high, tolerance, coef, residual)
     intercept = (top + bottom) / 2
     return coef, intercept, signs - residual + intercept, top - bottom < tolerance
+
+
+@kernel
+def _key(value: float, row: int) -> int:
+    """Return an integer that sorts as the value does, with the row in place of its last bits.
+
+    Finding the largest integer compiles to vector instructions. Finding its place does not.
+    """
+    bits = int(np.float64(value).view(np.int64))
+    return ((bits ^ ((bits >> 63) & MAGNITUDE_BITS)) | ROW_BITS) - row
+
+
+@kernel
+def _row_of(key: int) -> int:
+    return ROW_BITS - (key & ROW_BITS)
 
 
 @kernel
@@ -49,39 +51,33 @@ def _optimise(
     diagonal: np.ndarray,
     low: np.ndarray,
     high: np.ndarray,
-    every: np.ndarray,
     tolerance: float,
     coef: np.ndarray,
     residual: np.ndarray,
-    buffer: np.ndarray,
 ) -> tuple[float, float]:
     """Update the coefficients and residuals, and return the bounds on the intercept."""
-    for _ in range(MOST_ROUNDS):
-        up, top, bottom = _extremes(every, coef, residual, low, high)
-        if top - bottom < tolerance:
+    for _ in range(MOST_STEPS):
+        rising = falling = best = NOBODY
+        for row in range(len(coef)):
+            up_key, down_key = _key(residual[row], row), _key(-residual[row], row)
+            rising = max(rising, up_key if coef[row] < high[row] else NOBODY)
+            falling = max(falling, down_key if coef[row] > low[row] else NOBODY)
+        top = residual[_row_of(rising)] if rising > NOBODY else -np.inf
+        bottom = residual[_row_of(falling)] if falling > NOBODY else np.inf
+        if not top - bottom >= tolerance:
             break
-        n_active = 0  # rows that press against their bounds sit this round out
-        for row in every:
-            if (coef[row] < high[row] and residual[row] >= bottom) or (
-                coef[row] > low[row] and residual[row] <= top
-            ):
-                buffer[n_active] = row
-                n_active += 1
-        active = buffer[:n_active]
-        for _ in range(STEPS_PER_ROUND):
-            down, best_gain, step = up, 0.0, 0.0
-            for row in active:
-                gap = max(top - residual[row], 0.0) * (coef[row] > low[row])
-                curvature = max(diagonal[up] + diagonal[row] - 2 * matrix[up, row], 1e-12)
-                if gap * gap > best_gain * curvature:
-                    down, best_gain, step = row, gap * gap / curvature, gap / curvature
-            room_up, room_down = high[up] - coef[up], coef[down] - low[down]
-            step = min(step, room_up, room_down)
-            coef[up] = high[up] if step >= room_up * (1 - 1e-12) else coef[up] + step
-            coef[down] = low[down] if step >= room_down * (1 - 1e-12) else coef[down] - step
-            for row in range(len(residual)):
-                residual[row] -= step * (matrix[up, row] - matrix[down, row])
-            up, top, bottom = _extremes(active, coef, residual, low, high)
-            if top - bottom < tolerance:
-                break
-    return _extremes(every, coef, residual, low, high)[1:]
+        up = _row_of(rising)
+        with_up, own = matrix[up], diagonal[up]
+        for row in range(len(coef)):
+            gap = max(top - residual[row], 0.0) * (coef[row] > low[row])
+            curvature = max(own + diagonal[row] - 2 * with_up[row], FLATTEST)
+            best = max(best, _key(gap * gap / curvature, row))
+        down = _row_of(best)
+        with_down, room_up, room_down = matrix[down], high[up] - coef[up], coef[down] - low[down]
+        curvature = max(own + diagonal[down] - 2 * with_up[down], FLATTEST)
+        step = min((top - residual[down]) / curvature, room_up, room_down)
+        coef[up] = high[up] if step >= room_up * (1 - 1e-12) else coef[up] + step
+        coef[down] = low[down] if step >= room_down * (1 - 1e-12) else coef[down] - step
+        for row in range(len(coef)):
+            residual[row] -= step * (with_up[row] - with_down[row])
+    return top, bottom
