@@ -58,8 +58,8 @@ MEASURES = {
     "import": _import,
     **{f"compile-{m}": partial(_compile, m) for m in ("rf", "gbm", "glmnet", "svmRadial")},
     "two-cores-rf": partial(_two_cores, "rf", (500, 20), "1.7", cv=10),
-    "two-cores-svmRadial": partial(_two_cores, "svmRadial", (2_000, 20), "1.7", cv=10),
-    "two-cores-gbm": partial(_two_cores, "gbm", (5_000, 20), "1.7", cv=10),
+    "two-cores-svmRadial": partial(_two_cores, "svmRadial", (3_000, 20), "1.7"),
+    "two-cores-gbm": partial(_two_cores, "gbm", (5_000, 20), "1.7"),
     "two-cores-estimator": partial(_two_cores, RandomForestRegressor(20), (1_000, 20), "1.7"),
     "two-cores-small-job": partial(_two_cores, "lm", (500, 20), "1"),
 }

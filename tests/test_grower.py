@@ -230,7 +230,7 @@ def refuse(*args, **kwargs):
     raise PermissionError
 
 tempfile.TemporaryFile = refuse
-from sklearn_caretlike.models._trees.tree_kernels import uniform
+from sklearn_caretlike.models._jit import uniform
 print(0 < uniform(np.zeros(1, np.uint64)) < 1, uniform.stats.cache_path)
 """
     assert run_python(["-c", script]).split() == ["True", "None"]

@@ -91,6 +91,7 @@ METHODS = [
         simplest_first={"n.trees": 1, "interaction.depth": 1, "shrinkage": 1, "n.minobsinnode": -1},
         bounds=at_least(**{"interaction.depth": 1, "n.minobsinnode": 1}),
         shortcut=Shortcut(predict_stages, ("n.trees",)),
+        releases_gil=True,
         ignores_scale=True,
     ),
     Method(

@@ -6,12 +6,14 @@ from pathlib import Path
 from typing import Any
 from zlib import crc32
 
+import numpy as np
 from llvmlite import ir
 from numba import njit, types
 from numba.core import cgutils
 from numba.extending import intrinsic
 
 LANES = 32
+u64 = np.uint64
 
 
 @cache
@@ -44,6 +46,16 @@ def kernel(function: Callable | None = None, **options: Any) -> Any:
             return njit(**settings)(function)
 
     return compile_lazily if function is None else compile_lazily(function)
+
+
+@kernel
+def uniform(state: np.ndarray) -> float:
+    """Draw from [0, 1) by SplitMix64. The caller owns the state, so threads do not matter."""
+    state[0] += u64(0x9E3779B97F4A7C15)
+    z = state[0]
+    z = (z ^ (z >> u64(30))) * u64(0xBF58476D1CE4E5B9)
+    z = (z ^ (z >> u64(27))) * u64(0x94D049BB133111EB)
+    return float(np.int64((z ^ (z >> u64(31))) >> u64(11))) / 2.0**53
 
 
 @intrinsic

@@ -9,7 +9,7 @@ from joblib.parallel import get_active_backend
 from sklearn.utils.parallel import Parallel, delayed
 
 SECONDS_WORTH_THREADS = 0.05
-SECONDS_WORTH_PROCESSES = 0.75
+SECONDS_WORTH_PROCESSES = 1.0
 CELLS_WORTH_THREADS = 100_000
 CELLS_WORTH_PROCESSES = 2_000_000
 """A table this large needs no trial run, during which the other cores would idle."""

@@ -5,6 +5,7 @@ from dataclasses import replace
 from typing import Any
 
 import numpy as np
+from sklearn.utils import gen_batches
 
 from ..._data.sample import Sample
 from ..._docs import with_shared_docs
@@ -17,11 +18,11 @@ from .._importance import Groups, Importance
 from .._trees.grower import add_predictions
 from .._trees.layout import NODE, row_major
 from .._weights import row_sizes
-from .bins import MISSING, Bins
-from .stages import Booster, as_shares, class_shares, outcome_columns, starting_scores
+from .bins import Bins
+from .stages import Booster, as_shares, outcome_columns, starting_scores
 
-LARGEST_STEP = 20.0
-"""In log odds. Where probabilities are near 0 or 1, an unbounded Newton step can diverge."""
+SCORES_PER_CALL = 2**17
+"""Rounds run in compiled batches of about this many scores, so that a fit can be interrupted."""
 
 SHARED_DOCS = """Parameters
     ----------
@@ -52,37 +53,6 @@ SHARED_DOCS = """Parameters
     sends missing values to the side that suits them."""
 
 
-class _TreeGrower:
-    """Grows the trees of one fit, in working memory that they share."""
-
-    def __init__(self, X: np.ndarray, weights: np.ndarray, n_splits: int, min_leaf: int) -> None:
-        from . import kernels
-
-        n_nodes = 2 * min(n_splits, len(X)) + 1
-        self.kernel, self.bins = kernels.grow, Bins.of(X, weights)
-        self.columns, self.weights, self.min_leaf = row_major(X.T), weights, float(min_leaf)
-        self.leaves = np.empty(len(X), np.uint32)
-        """Where every row, in the bag or not, ends in the last tree."""
-        self.nodes, self.steps = np.zeros(n_nodes, NODE), np.empty(n_nodes)
-        self.influence = np.zeros(X.shape[1])
-        self.work = (
-            np.empty(len(X), np.complex128),
-            np.zeros(MISSING + 1, np.complex128),
-            np.empty(len(X), np.uint32),
-            np.empty((n_nodes, 2), np.int64),
-            np.empty((n_nodes, kernels.PLAN_WIDTH)),
-            self.leaves,
-        )
-
-    def grow(
-        self, bag: np.ndarray, residuals: np.ndarray, curvatures: np.ndarray
-    ) -> tuple[np.ndarray, np.ndarray]:
-        """Return a tree's nodes and their Newton steps, which last until the next tree."""
-        data = self.bins, self.columns, bag.copy(), self.weights, residuals, curvatures
-        size = self.kernel(*data, self.min_leaf, self.work, self.nodes, self.steps, self.influence)
-        return self.nodes[:size], self.steps[:size, None]
-
-
 class _GBM(Booster):
     def __init__(
         self,
@@ -105,6 +75,8 @@ class _GBM(Booster):
         return check_repeats("n.trees", self.n_trees)
 
     def _fit(self, sample: Sample) -> None:
+        from . import kernels
+
         n_rounds = self._n_rounds()
         n_splits = check_count("interaction.depth", self.interaction_depth)
         min_leaf = check_count("n.minobsinnode", self.n_minobsinnode)
@@ -114,32 +86,34 @@ class _GBM(Booster):
             raise ValueError("bag.fraction must be above 0, or a tree would have no rows.")
         weights = row_sizes(sample)
         sample = replace(sample, weights=weights).take(kept := np.flatnonzero(weights))
-        X, rows = sample.X, np.arange(len(sample), dtype=np.uint32)
-        grower = _TreeGrower(X, weights[kept], n_splits, min_leaf)
-        rng = np.random.default_rng(as_seed(self.random_state))
-        bag, n_drawn = rows, max(int(fraction * len(X)), 1)
-
-        self._start = starting_scores(sample)
+        self._start, X = starting_scores(sample), sample.X
         outcomes = np.ascontiguousarray(outcome_columns(sample).T)
-        scores = np.repeat(self._start[:, None], len(X), axis=1)
-        means, curvatures, limit = scores, np.ones_like(scores), np.inf
-        trees: list[tuple[list, list]] = [([], []) for _ in outcomes]
-        for _ in range(n_rounds):
-            if n_drawn < len(X):
-                bag = rng.choice(rows, n_drawn, replace=False, shuffle=False)
-                bag.sort()  # so that memory is read in order
-            if sample.classes is not None:
-                means = np.ascontiguousarray(class_shares(scores.T).T)
-                curvatures, limit = means * (1 - means), LARGEST_STEP
-            for column, residuals in enumerate(outcomes - means):
-                nodes, steps = grower.grow(bag, residuals, curvatures[column])
-                values = shrinkage * steps.clip(-limit, limit)
-                scores[column] += values.take(grower.leaves)
-                trees[column][0].append(nodes.tobytes())
-                trees[column][1].append(values)
-        self._trees = [_end_to_end(*each) for each in trees]
-        self._rounds_fitted, self.relative_influence_ = n_rounds, grower.influence
-        self.feature_importances_ = as_shares(grower.influence)
+        fit = kernels.Training(
+            bins=Bins.of(X, weights[kept]),
+            columns=row_major(X.T),
+            weights=weights[kept],
+            outcomes=outcomes,
+            has_classes=sample.classes is not None,
+            min_leaf=float(min_leaf),
+            shrinkage=float(shrinkage),
+            n_drawn=max(int(fraction * len(X)), 1),
+            random=np.random.default_rng(as_seed(self.random_state)).bit_generator.random_raw(1),
+            bag=np.empty(len(X) + 1, np.uint32),
+            scores=np.repeat(self._start[:, None], len(X), axis=1),
+            residuals=np.empty_like(outcomes),
+            curvatures=np.empty_like(outcomes),
+            influence=np.zeros(X.shape[1]),
+        )
+        n_nodes = 2 * min(n_splits, len(X)) + 1
+        work, batches = kernels.Scratch.of(len(X), fit.n_drawn, n_nodes), []
+        for batch in gen_batches(n_rounds, max(SCORES_PER_CALL // outcomes.size, 1)):
+            sizes = np.empty((len(outcomes), batch.stop - batch.start), np.int64)
+            nodes, values = (np.zeros((*sizes.shape, n_nodes), kind) for kind in (NODE, float))
+            kernels.boost(fit, work, nodes, values, sizes)
+            batches.append(list(map(_without_gaps, nodes, values, sizes)))
+        self._trees = [_end_to_end(parts) for parts in zip(*batches, strict=True)]
+        self._rounds_fitted, self.relative_influence_ = n_rounds, fit.influence
+        self.feature_importances_ = as_shares(fit.influence)
 
     def _scores(self, X: np.ndarray, sizes: Sequence[int]) -> np.ndarray:
         X, rows = row_major(X), np.arange(len(X), dtype=np.uint32)
@@ -156,10 +130,16 @@ class _GBM(Booster):
         return influence.fold(groups)
 
 
-def _end_to_end(nodes: list[bytes], values: list[np.ndarray]) -> tuple[np.ndarray, ...]:
-    """Join trees into their nodes, their values, and the place where each starts."""
-    starts = np.cumsum([0, *map(len, values)])
-    return np.frombuffer(bytearray().join(nodes), NODE), np.concatenate(values), starts
+def _without_gaps(nodes: np.ndarray, values: np.ndarray, sizes: np.ndarray) -> tuple:
+    """Drop the room that each tree left unused. The nodes become bytes, which join far faster."""
+    used = np.arange(nodes.shape[1]) < sizes[:, None]
+    return nodes.view(f"V{NODE.itemsize}")[used], values[used], sizes
+
+
+def _end_to_end(parts: Sequence[tuple]) -> tuple[np.ndarray, ...]:
+    """Join batches of trees into their nodes, their values, and the place where each starts."""
+    nodes, values, sizes = map(np.concatenate, zip(*parts, strict=True))
+    return nodes.view(NODE), values[:, None], np.append(0, sizes.cumsum())
 
 
 @public("models")

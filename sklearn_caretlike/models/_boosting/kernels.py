@@ -1,8 +1,10 @@
-"""Compiled best-first growth of one least-squares tree on binned columns."""
+"""Compiled rounds of boosting, with best-first least-squares trees on binned columns."""
+
+from typing import NamedTuple, Self
 
 import numpy as np
 
-from .._jit import add_pair, kernel
+from .._jit import add_pair, kernel, uniform
 from .bins import MISSING, Bins
 
 Array = np.ndarray
@@ -13,6 +15,55 @@ GAIN, COLUMN, THRESHOLD, MISSING_LEFT = range(PLAN_WIDTH)
 
 TIE = 1e-10
 """Gains and weights that differ by less than this share are equal but for rounding."""
+LARGEST_STEP = 20.0
+"""In log odds. Where probabilities are near 0 or 1, an unbounded Newton step can diverge."""
+
+
+class Scratch(NamedTuple):
+    """The working memory of one tree."""
+
+    terms: Array
+    sums: Array
+    spare: Array
+    spans: Array
+    plans: Array
+    leaves: Array
+    """Where every row, in the bag or not, ends."""
+    rows: Array
+    """The bag, arranged by node."""
+
+    @classmethod
+    def of(cls, n_rows: int, n_drawn: int, n_nodes: int) -> Self:
+        """Make room for a tree of this many nodes."""
+        return cls(
+            np.empty(n_rows, np.complex128),
+            np.zeros(MISSING + 1, np.complex128),
+            np.empty(n_rows, np.uint32),
+            np.empty((n_nodes, 2), np.int64),
+            np.empty((n_nodes, PLAN_WIDTH)),
+            np.empty(n_rows, np.uint32),
+            np.empty(n_drawn, np.uint32),
+        )
+
+
+class Training(NamedTuple):
+    """One fit's rows and settings, and what its rounds change."""
+
+    bins: Bins
+    columns: Array
+    weights: Array
+    outcomes: Array
+    """(outcome columns, rows), as are the scores, the residuals and the curvatures."""
+    has_classes: bool
+    min_leaf: float
+    shrinkage: float
+    n_drawn: int
+    random: Array
+    bag: Array
+    scores: Array
+    residuals: Array
+    curvatures: Array
+    influence: Array
 
 
 @kernel
@@ -65,24 +116,15 @@ def _send_down(
 
 
 @kernel
-def grow(
-    bins: Bins,
-    columns: Array,
-    rows: Array,
-    weights: Array,
-    residuals: Array,
-    curvatures: Array,
-    min_leaf: float,
-    work: tuple[Array, Array, Array, Array, Array, Array],
-    nodes: Array,
-    steps: Array,
-    influence: Array,
-) -> int:
+def _grow(fit: Training, column: int, work: Scratch, nodes: Array, steps: Array) -> int:
     """Split the leaf that gains most until ``nodes`` is full, and return the number of nodes.
 
-    Each node gets its Newton step in ``steps``, and each gain is added to ``influence``.
+    Each node gets its Newton step in ``steps``, and each gain is added to the influence.
     """
-    terms, sums, spare, spans, plans, leaves = work
+    terms, sums, spare, spans, plans, leaves, rows = work
+    weights, residuals, curvatures = fit.weights, fit.residuals[column], fit.curvatures[column]
+    for i in range(len(rows)):
+        rows[i] = fit.bag[i]
     for row in range(len(leaves)):
         leaves[row] = 0
     n_nodes, n_seen = 1, 0
@@ -99,12 +141,12 @@ def grow(
                 curvature += weights[row] * curvatures[row]
             steps[number] = slope / curvature if curvature > 0 else 0.0
             plans[number, GAIN], plans[number, COLUMN] = TIE * squares, -1
-            least = min_leaf * (1 - TIE)
+            least = fit.min_leaf * (1 - TIE)
             if n_nodes < len(nodes) and total >= 2 * least:
                 for i in range(len(own)):
                     weight = weights[own[i]]
                     terms[i] = complex(weight, weight * (residuals[own[i]] - slope / total))
-                _plan_split(bins, own, terms, total, least, sums, plans[number])
+                _plan_split(fit.bins, own, terms, total, least, sums, plans[number])
         n_seen, chosen, gain = n_nodes, -1, 0.0
         for number in range(n_nodes):
             is_open = nodes[number].left == 0 and plans[number, COLUMN] >= 0
@@ -116,8 +158,8 @@ def grow(
         node, missing_left = nodes[chosen], plans[chosen, MISSING_LEFT] > 0
         node.threshold, node.column = plans[chosen, THRESHOLD], int(plans[chosen, COLUMN])
         node.left, node.missing = n_nodes, n_nodes + 1 - missing_left
-        influence[node.column] += gain
-        _send_down(columns[node.column], node.threshold, missing_left, chosen, n_nodes, leaves)
+        fit.influence[node.column] += gain
+        _send_down(fit.columns[node.column], node.threshold, missing_left, chosen, n_nodes, leaves)
         start, stop = spans[chosen, 0], spans[chosen, 1]
         middle, n_right = start, 0
         for row in rows[start:stop]:
@@ -130,3 +172,52 @@ def grow(
         spans[n_nodes + 1, 0], spans[n_nodes + 1, 1] = middle, stop
         nodes[n_nodes].depth = nodes[n_nodes + 1].depth = node.depth + 1
         n_nodes += 2
+
+
+@kernel
+def _draw_bag(fit: Training) -> None:
+    """Take each row with the chance that fills the places left, so that they stay in order."""
+    n_rows, n_taken = len(fit.weights), 0
+    for row in range(n_rows):
+        fit.bag[np.uint32(n_taken)] = row  # each is written, to spare a branch
+        n_taken += uniform(fit.random) * (n_rows - row) < fit.n_drawn - n_taken
+
+
+@kernel
+def _find_residuals(fit: Training) -> None:
+    """Put the loss's slope and curvature in place for the rows in the bag."""
+    scores, means, rows = fit.scores, fit.residuals, fit.bag[: fit.n_drawn]
+    if len(scores) == 1:
+        for row in rows:
+            means[0, row] = 1 / (1 + np.exp(-scores[0, row])) if fit.has_classes else scores[0, row]
+    else:
+        for row in rows:
+            top, total = -np.inf, 0.0
+            for column in range(len(scores)):
+                top = max(top, scores[column, row])
+            for column in range(len(scores)):
+                means[column, row] = np.exp(scores[column, row] - top)
+                total += means[column, row]
+            for column in range(len(scores)):
+                means[column, row] /= total
+    for column in range(len(scores)):
+        for row in rows:
+            mean = means[column, row]
+            fit.residuals[column, row] = fit.outcomes[column, row] - mean
+            fit.curvatures[column, row] = mean * (1 - mean) if fit.has_classes else 1
+
+
+@kernel
+def boost(fit: Training, work: Scratch, nodes: Array, values: Array, sizes: Array) -> None:
+    """Fill (outcome columns, rounds, nodes) with trees, and ``sizes`` with their node counts."""
+    limit = LARGEST_STEP if fit.has_classes else np.inf
+    for turn in range(sizes.shape[1]):
+        _draw_bag(fit)
+        _find_residuals(fit)
+        for column in range(len(sizes)):
+            steps, scores = values[column, turn], fit.scores[column]
+            size = sizes[column, turn] = _grow(fit, column, work, nodes[column, turn], steps)
+            for node in range(size):
+                steps[node] = fit.shrinkage * min(max(steps[node], -limit), limit)
+            for row in range(len(scores)):
+                scores[row] += steps[work.leaves[row]]

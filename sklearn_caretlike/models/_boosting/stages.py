@@ -32,11 +32,6 @@ def starting_scores(sample: Sample) -> np.ndarray:
     return np.diff(logs) if len(logs) == 2 else logs
 
 
-def class_shares(scores: np.ndarray) -> np.ndarray:
-    """Turn the scores of the outcome columns, on the last axis, into their probabilities."""
-    return expit(scores) if scores.shape[-1] == 1 else softmax(scores, axis=-1)
-
-
 class Booster(Learner):
     """A subclass implements `_fit`, `_n_rounds`, and `_scores` or `_predict_stages`."""
 
@@ -55,7 +50,7 @@ class Booster(Learner):
         scores = self._scores(X, sizes)
         if self._task == "regression":
             return scores[..., 0]
-        return class_shares(scores) if scores.shape[-1] > 1 else expit(scores * [-1, 1])
+        return softmax(scores, axis=-1) if scores.shape[-1] > 1 else expit(scores * [-1, 1])
 
     def _predict(self, X: np.ndarray) -> np.ndarray:
         return self._predict_stages(X, [self._rounds_fitted])[0]

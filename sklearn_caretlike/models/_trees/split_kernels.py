@@ -8,7 +8,7 @@ Indices are unsigned where it matters, which spares numba's check for negative o
 
 import numpy as np
 
-from .._jit import LANES, add_pair, count_ones, count_smaller, kernel, lowest_one
+from .._jit import LANES, add_pair, count_ones, count_smaller, kernel, lowest_one, uniform
 from .layout import Coded, Rules, Scratch
 
 Array = np.ndarray
@@ -18,16 +18,6 @@ ONE, SIX, LOW_SIX = u64(1), u64(6), u64(63)
 CLEARLY_BETTER = 1 + 1e-10
 """A split must beat the best by more than rounding error, so that the first of equals wins."""
 NEGLIGIBLE = 1e-12
-
-
-@kernel
-def uniform(state: Array) -> float:
-    """Draw from [0, 1) by SplitMix64. Each tree has its own seed, so threads do not matter."""
-    state[0] += u64(0x9E3779B97F4A7C15)
-    z = state[0]
-    z = (z ^ (z >> u64(30))) * u64(0xBF58476D1CE4E5B9)
-    z = (z ^ (z >> u64(27))) * u64(0x94D049BB133111EB)
-    return float(np.int64((z ^ (z >> u64(31))) >> u64(11))) / 2.0**53
 
 
 @kernel

@@ -2,9 +2,9 @@
 
 import numpy as np
 
-from .._jit import kernel
+from .._jit import kernel, uniform
 from .layout import GAIN, RISK, WEIGHT, Coded, Draw, Grown, Rules, Scratch
-from .split_kernels import NEGLIGIBLE, search_column, uniform
+from .split_kernels import NEGLIGIBLE, search_column
 
 Array = np.ndarray
 u32 = np.uint32
