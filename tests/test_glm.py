@@ -182,6 +182,7 @@ def test_all_resamples_at_once_equal_each_alone(seed, family, resampling, twist)
 def test_a_resample_that_lacks_levels_is_fitted_with_the_others(family, intercept, monkeypatch):
     X, y, _ = simulate(0, family)
     X, y = np.column_stack([np.eye(len(y))[:, :3], X]), y + 1
+    X[:, 0] -= 0.5 * intercept  # as if centred
     kept, held = np.arange(2, 100), np.r_[:2, 100 : len(y)]
     monkeypatch.delattr(ResampledGLM, "_fit_alone")
     settings = {"family": family, "intercept": intercept}

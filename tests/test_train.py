@@ -14,6 +14,7 @@ from scipy import sparse
 from sklearn import config_context
 from sklearn.base import BaseEstimator, TransformerMixin, clone
 from sklearn.compose import make_column_transformer
+from sklearn.dummy import DummyClassifier
 from sklearn.ensemble import RandomForestClassifier, RandomForestRegressor
 from sklearn.feature_extraction.text import TfidfVectorizer
 from sklearn.feature_selection import SelectKBest
@@ -396,3 +397,22 @@ def test_a_text_vectoriser_is_pointed_to_a_column_transformer():
     model = TrainClassifier(make_pipeline(words, LogisticRegression()), cv="none")
     X = pd.DataFrame({"text": texts})
     assert model.fit(X, y).predict(X).tolist() == y
+
+
+@pytest.mark.parametrize(
+    "estimator",
+    [
+        LogisticRegression(),
+        LogisticRegression(class_weight={"b": 5, "a": 1}),
+        DummyClassifier(strategy="constant", constant="b"),
+    ],
+)
+def test_a_parameter_may_name_a_text_class(estimator):
+    X = np.random.default_rng(0).normal(size=(60, 2))
+    y = np.where(X[:, 0] + X[::-1, 1] > 0, "b", "a")
+    model = TrainClassifier(estimator, cv=KFold(3)).fit(X, y)
+    expected = [
+        clone(estimator).fit(X[kept], y[kept]).predict_proba(X[held])
+        for kept, held in KFold(3).split(X)
+    ]
+    assert_allclose(model.predictions_[["prob_a", "prob_b"]], np.vstack(expected))

@@ -111,7 +111,7 @@ class ResampledGLM:
     def _curvature(self, weights: np.ndarray) -> tuple[np.ndarray, np.ndarray] | None:
         """Factorise a resample's Hessian at the start, unless it is close to singular.
 
-        Also return the shift that takes the slopes of its empty columns from the start to 0.
+        Also return the shift that takes the slopes of its constant columns from the start to 0.
         """
         rows = weights.nonzero()[0]
         if 4 * len(rows) > 3 * len(weights) and (weights <= self.weights).all():
@@ -122,7 +122,9 @@ class ResampledGLM:
         if (factor := _clear_factor(hessian)) is not None:
             return factor, np.zeros(len(factor))
         # The loss does not depend on those slopes, so a penalty on them changes nothing else.
-        held = self.to_slopes[self.to_slopes.any(axis=1) & ~self.sample.X[rows].any(axis=0)]
+        values = self.sample.X[rows]
+        is_idle = (values == (values[:1] if self.intercept else 0)).all(axis=0)
+        held = self.to_slopes[self.to_slopes.any(axis=1) & is_idle]
         held /= np.linalg.norm(held, axis=1, keepdims=True)
         penalty = hessian.diagonal().max() * held.T @ held
         if (factor := _clear_factor(hessian + penalty)) is None:

@@ -30,6 +30,13 @@ def as_matrix(sample: Sample) -> Sample:
     return sample.with_X(float_matrix(as_table(sample.X, accept_sparse=True)))
 
 
+def _with_numbered_classes(sample: Sample) -> Sample | None:
+    """Replace text labels with their positions, since scikit-learn sorts them twice in a fit."""
+    if sample.classes is None or not sample.classes.are_text:
+        return None
+    return replace(sample, classes=replace(sample.classes, labels=np.arange(len(sample.labels))))
+
+
 class MethodLearner:
     """The engine's view of one method's candidates.
 
@@ -68,6 +75,8 @@ class MethodLearner:
         self.releases_gil = method.releases_gil
         self.shortcut = None if judge.model_scorer is not None or out_of_bag else method.shortcut
         self.sample = sample if self.transforms or self.wants_table else as_matrix(sample)
+        is_plain = method.wants_table and not (self.transforms or self.wants_table)
+        self.numbered = _with_numbered_classes(self.sample) if is_plain else None
         self.group_of = {member: number for number, group in enumerate(groups) for member in group}
         self.prepared = None if self.transforms else self._prepare(self.sample)
         self.splits_per_task = 1
@@ -87,9 +96,17 @@ class MethodLearner:
         if self.transforms:
             yield from (self._predict_after_steps(split, block) for split in splits)
             return
-        quick, take = self._try_shortcut(self.prepared, splits, block), self.sample.take
+        quick = self._try_shortcut(self.prepared, splits, block)
         for split, predictions in zip(splits, quick, strict=True):
-            yield predictions or self._fit_each(take(split.train), take(split.test), block)
+            yield predictions or self._fit_split(split, block)
+
+    def _fit_split(self, split: Split, block: Sequence[int]) -> Predictions:
+        # After a failure the real labels are tried, since a parameter or an error may name one.
+        for sample in filter(None, (self.numbered, self.sample)):
+            predictions = self._fit_each(sample.take(split.train), sample.take(split.test), block)
+            if not predictions.errors:
+                break
+        return predictions
 
     def _prepare(self, sample: Sample) -> Any:
         if self.shortcut is None or self.shortcut.prepare is None:
