@@ -22,6 +22,7 @@ def test_another_process_predicts_the_same(penguins):
         train("body_mass_g ~ log(bill_length_mm) * sex + island", penguins, method="lm", **options),
         train("body_mass_g ~ .", penguins, method="glmnet", **options),
         train("species ~ .", penguins, method="rf", method_params={"ntree": 10}, **options),
+        train("species ~ .", penguins, method="gbm", **options),
         train("sex ~ .", penguins, method="knn", preprocess=["YeoJohnson", "pca"], **options),
     ]
     other = subprocess.run(

@@ -276,3 +276,16 @@ def test_bad_new_polars_rows_are_refused_by_name(estimator, spoil, message):
     fitted = clone(estimator).set_params(cv=2).fit(table, rng.normal(size=N))
     with pytest.raises(ValueError, match=message):
         getattr(fitted, "transform" if hasattr(fitted, "transform") else "predict")(spoil(table))
+
+
+def test_naming_the_axes_of_an_output_leaves_the_input_alone():
+    X = pd.DataFrame({"a": [1.0, 2.0, 4.0], "b": [3.0, 1.0, 2.0]})
+    output = DummyCoder().fit_transform(X)
+    output.index.name, output.columns.name = "row", "term"
+    assert (X.index.name, X.columns.name) == (None, None)
+
+
+def test_integers_that_numpy_lacks_are_read_as_floats():
+    a = pl.Series("a", range(20)).cast(pl.Int128)
+    model = TrainRegressor("lm", cv=2).fit(a.to_frame(), a + a)
+    assert_allclose(model.predict(a.to_frame()), 2 * np.arange(20), atol=1e-9)

@@ -13,7 +13,7 @@ from pandas.testing import assert_frame_equal
 from scipy import sparse
 from sklearn import config_context
 from sklearn.base import BaseEstimator, TransformerMixin, clone
-from sklearn.compose import make_column_transformer
+from sklearn.compose import TransformedTargetRegressor, make_column_transformer
 from sklearn.dummy import DummyClassifier
 from sklearn.ensemble import RandomForestClassifier, RandomForestRegressor
 from sklearn.feature_extraction.text import TfidfVectorizer
@@ -416,3 +416,9 @@ def test_a_parameter_may_name_a_text_class(estimator):
         for kept, held in KFold(3).split(X)
     ]
     assert_allclose(model.predictions_[["prob_a", "prob_b"]], np.vstack(expected))
+
+
+def test_a_wrapper_that_builds_its_own_model_gets_the_column_names():
+    X = pd.DataFrame(np.random.default_rng(0).normal(size=(40, 2)), columns=["a", "b"])
+    model = TrainRegressor(TransformedTargetRegressor(), cv=3).fit(X, X["a"] - X["b"])
+    assert_allclose(model.predict(X), X["a"] - X["b"])  # and a warning would be an error

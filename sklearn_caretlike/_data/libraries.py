@@ -9,6 +9,9 @@ import pandas as pd
 
 from .columns import level_name
 
+HUGE_INTEGERS = (nw.Int128, nw.UInt128)
+"""NumPy has no such types, so they are read as floats."""
+
 
 def is_frame(X: Any) -> bool:
     """Say whether ``X`` is a data frame of any library."""
@@ -66,12 +69,14 @@ def known_frame(X: Any, names: list[str]) -> nw.DataFrame | None:
 def finite_numbers(frame: nw.DataFrame) -> np.ndarray | None:
     """Return the integer and float columns as one matrix, unless any value is not finite."""
     names = [name for name, dtype in frame.schema.items() if _is_plain_number(dtype)]
+    if not names:
+        return None
     values = (frame if len(names) == frame.shape[1] else frame[names]).to_numpy()
-    return values if names and np.isfinite(values).all() else None
+    return values if np.isfinite(values).all() else None
 
 
 def _is_plain_number(dtype: Any) -> bool:
-    return dtype.is_float() or dtype.is_integer()
+    return dtype.is_float() or (dtype.is_integer() and not isinstance(dtype, HUGE_INTEGERS))
 
 
 def series_values(y: Any) -> Any:
@@ -82,7 +87,8 @@ def series_values(y: Any) -> Any:
 
 
 def _values_of(column: nw.Series) -> Any:
-    values, dtype = column.to_numpy(), column.dtype
+    dtype = column.dtype
+    values = (column.cast(nw.Float64) if isinstance(dtype, HUGE_INTEGERS) else column).to_numpy()
     if isinstance(dtype, nw.Enum):
         levels = name_index(dtype.categories)
         return pd.Categorical.from_codes(levels.get_indexer(name_index(values)), levels)

@@ -135,9 +135,9 @@ class TableTransformer(TransformerMixin, BaseEstimator, ABC):
         """Give the output our names and the input's index. Building names is the costly part."""
         frame = pd.DataFrame(output, copy=False)
         if isinstance(table, pd.DataFrame):
-            frame.index = table.index
+            frame.index = table.index.view()  # a view has a name of its own
         named_alike = (
-            each.columns
+            each.columns.view()
             for each in (output, table)
             if isinstance(each, pd.DataFrame) and each.columns.tolist() == self._labels_out
         )

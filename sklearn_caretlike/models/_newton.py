@@ -55,8 +55,9 @@ def maximise_likelihood(
     deviance = null_deviance = weights @ family.loss(y, eta) - floor
     is_linear = family.name == "gaussian"
     enough = TOLERANCE * max(null_deviance, TOLERANCE * weights.sum())
-    # A row on the wrong side would add more than its weight to the deviance.
-    vanished = 0 if is_linear or floor else min(VANISHED * null_deviance, weights.min())
+    # Among classes, a row on the wrong side would add more than its weight to the deviance.
+    are_classes = family.name in ("binomial", "multinomial") and floor == 0
+    vanished = min(VANISHED * null_deviance, weights.min()) if are_classes else 0
     for n_steps in range(1, MAX_STEPS + 1):  # noqa: B007
         mean = family.mean(eta)
         gradient = (((y - mean) * weights) @ Z).ravel()

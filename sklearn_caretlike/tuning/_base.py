@@ -204,7 +204,9 @@ class BaseTrain(PrintableEstimator):
             own_rows = training.with_X(deepcopy(training.X))
         self.final_model_ = fit_model(winner, own_rows)
         self._reads_numbers_only = self._has_own_steps_only and not dict(steps)["dummies"].levels_
-        self._model_reads_names = may_read_names(winner)
+        # A wrapper whose inner model is left at None builds one, which may have seen the names.
+        is_wrapper = not {"estimator", "regressor"}.isdisjoint(winner.get_params(deep=False))
+        self._model_reads_names = is_wrapper or may_read_names(winner)
         # After any later step, or a sampler, a dummy may no longer be 0 or 1.
         ends_in_dummies = steps and steps[-1][0] == "dummies" and rows.sampling.sampler is None
         if ends_in_dummies and hasattr(winner, "_name_levels"):

@@ -1,6 +1,6 @@
 """Take new rows to the final model, through the input gate just once where that is possible."""
 
-from copy import copy, deepcopy
+from copy import deepcopy
 from typing import Any
 
 import numpy as np
@@ -43,9 +43,16 @@ def ask_final_model(train: Any, X: Any, response: str) -> np.ndarray:
         if train._model_reads_names:
             values = pd.DataFrame(values, columns=name_index(model.feature_names_in_), copy=False)
         else:  # the names have been checked, and scikit-learn's second check is slow
-            model = copy(model)
-            del model.feature_names_in_
+            model = _without_names(model)
     return getattr(model, response)(values)
+
+
+def _without_names(model: Any) -> Any:
+    """Return a twin that saw no column names. ``copy`` makes a deprecated class warn again."""
+    twin = object.__new__(type(model))
+    vars(twin).update(vars(model))
+    del twin.feature_names_in_
+    return twin
 
 
 def _through_own_steps(steps: list[tuple[str, Any]], table: Table) -> Any:
