@@ -49,6 +49,13 @@ def _summarise(
     if not data.n_classes:
         value[0] = mean
         return total, risk
+    if data.n_classes == 2:  # each addition to one of two cells would wait for the last one
+        first = second = 0.0
+        for i in range(len(rows)):
+            first += work.terms[i].real * (1 - work.outcomes[i])
+            second += work.terms[i].real * work.outcomes[i]
+        value[0], value[1] = first, second
+        return total, min(first, second)
     for code in range(len(value)):
         value[code] = 0
     for i in range(len(rows)):
