@@ -243,8 +243,7 @@ def class_probabilities(eta: np.ndarray) -> np.ndarray:
     if eta.shape[-2] == 1:
         return np.swapaxes(Binomial().mean(np.concatenate([-eta, eta], axis=-2)), -1, -2)
     full = np.concatenate([np.zeros_like(eta[..., :1, :]), eta], axis=-2)
-    odds = np.exp(full - full.max(axis=-2, keepdims=True))
-    return np.swapaxes(odds / odds.sum(axis=-2, keepdims=True), -1, -2)
+    return Softmax(full.shape[-2]).probabilities(full)
 
 
 def weighted_gram(Z: np.ndarray, weights: np.ndarray) -> np.ndarray:

@@ -12,9 +12,9 @@ from ..._docs import with_shared_docs
 from ..._limits import check_repeats
 from ..._messages import check_count, check_number
 from ..._public import public
-from ..._seeds import as_seed
 from .._base import Classifier, Regressor
 from .._importance import Groups, Importance
+from .._trees.bagging import tree_seeds
 from .._trees.grower import add_predictions
 from .._trees.layout import NODE, row_major
 from .._weights import row_sizes
@@ -97,7 +97,7 @@ class _GBM(Booster):
             min_leaf=float(min_leaf),
             shrinkage=float(shrinkage),
             n_drawn=max(int(fraction * len(X)), 1),
-            random=np.random.default_rng(as_seed(self.random_state)).bit_generator.random_raw(1),
+            random=tree_seeds(self.random_state, 1),
             bag=np.empty(len(X) + 1, np.uint32),
             scores=np.repeat(self._start[:, None], len(X), axis=1),
             residuals=np.empty_like(outcomes),
